@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Gets libtorch from the torch wheel into a cache outside the checkout, and links .libtorch to it.
+# usage: scripts/setup.sh [--cuda]     (CUDA's libraries come unasked where nvidia-smi sees a GPU)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+version=2.11.0
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/incong
+wheels=$cache/torch-$version
+
+for tool in cargo c++ python3; do
+  command -v $tool >/dev/null || { echo "setup: $tool is needed and is not on PATH" >&2; exit 1; }
+done
+
+case "${1:-}" in
+  --cuda) flavour=cuda ;;
+  "") if nvidia-smi -L >/dev/null 2>&1; then flavour=cuda; else flavour=cpu; fi ;;
+  *) echo "usage: scripts/setup.sh [--cuda]" >&2; exit 2 ;;
+esac
+
+if [ ! -e "$wheels/has-$flavour" ]; then
+  echo "setup: installing libtorch $version ($flavour) into $wheels" >&2
+  mkdir -p "$cache"
+  staging=$(mktemp -d "$cache/staging.XXXXXX")
+  trap 'rm -rf "$staging"' EXIT
+  if [ $flavour = cuda ]; then
+    packages=("torch==$version")
+  else
+    # Of the 4.5 GB that the wheel asks for, libtorch_cpu.so links against these two alone.
+    packages=(--no-deps "torch==$version" nvidia-cuda-runtime==13.0.96 nvidia-cuda-cupti==13.0.85)
+  fi
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-compile --target "$staging/wheels" "${packages[@]}"
+  touch "$staging/wheels/has-cpu" "$staging/wheels/has-$flavour"
+  rm -rf "$wheels"
+  mv "$staging/wheels" "$wheels"
+fi
+[ "$(readlink .libtorch)" = "$wheels/torch" ] || ln -sfn "$wheels/torch" .libtorch

@@ -1,0 +1,62 @@
+//! The command line: one file a subcommand, with arguments in and one library call.
+
+mod build_dataset;
+mod eval;
+mod options;
+mod score;
+mod train;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+use crate::system::progress::note;
+
+/// Finds news articles whose headline does not match the body
+#[derive(Parser)]
+#[command(name = "incong", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// CPU threads [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    BuildDataset(build_dataset::Arguments),
+    Train(train::Arguments),
+    Eval(eval::Arguments),
+    Score(score::Arguments),
+}
+
+/// Runs the `incong` program on this process's arguments.
+pub fn main() -> ExitCode {
+    let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+    match run(Arguments::parse()) {
+        // Whoever reads the results has seen enough, as `head` has.
+        Err(error) if !error.downcast_ref().is_some_and(is_closed_pipe) => {
+            note(format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
+    threads.use_current_thread().build_global().context("cannot start the threads")?;
+    match arguments.command {
+        Command::BuildDataset(command) => command.run(),
+        Command::Train(command) => command.run(),
+        Command::Eval(command) => command.run(),
+        Command::Score(command) => command.run(),
+    }
+}
+
+fn print(result: &str) -> Result<()> {
+    writeln!(io::stdout(), "{result}").context("cannot write standard output")
+}

@@ -1,0 +1,59 @@
+//! `incong train`
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::options::{Hardware, Settings};
+use crate::model::{Architecture, Design};
+use crate::report;
+use crate::system::interrupt;
+use crate::train::Job;
+
+/// Train a model on a dataset, keeping the weights that do best on dev
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  incong train --model ahde --ip --max-minutes 15")]
+pub struct Arguments {
+    /// The model to train
+    #[arg(long)]
+    model: Architecture,
+    /// Compare the headline with each paragraph alone: the independent paragraph method
+    #[arg(long)]
+    ip: bool,
+    /// The folder that build-dataset made
+    #[arg(long, value_name = "DIR", default_value = "dataset")]
+    data: PathBuf,
+    /// The folder to make [default: runs/MODEL, or runs/MODEL-ip]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// End the whole command within this time, and fit the learning rate's schedule to it
+    #[arg(long, value_name = "N", value_parser = minutes)]
+    max_minutes: Option<f64>,
+    /// Go on from the run's last checkpoint
+    #[arg(long)]
+    resume: bool,
+    /// Replace a run that is already there
+    #[arg(long, conflicts_with = "resume")]
+    overwrite: bool,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+fn minutes(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&minutes| minutes > 0.0 && minutes <= 1e7).ok_or("give a number of minutes above 0")
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let Self { data, max_minutes, resume, overwrite, hardware: Hardware { device }, .. } = self;
+        let design = Design { model: self.model, ip: self.ip };
+        let out = self.out.unwrap_or_else(|| Path::new("runs").join(design.name()));
+        let (settings, began) = (self.settings.layers(), Instant::now());
+        let job = Job { design, data, out, settings, max_minutes, began, resume, overwrite, device };
+        interrupt::listen()?;
+        super::print(&report::runs::trained(&job.out, &job.train()?))
+    }
+}

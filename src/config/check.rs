@@ -1,0 +1,60 @@
+//! The range of each setting.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, ensure};
+
+use super::{Config, Examples};
+
+fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    ensure!(range.contains(&value), "{key} is {value}, but must be from {} to {}", range.start(), range.end());
+    Ok(())
+}
+
+impl Config {
+    /// Checks each value by itself.
+    pub(super) fn check_ranges(&self) -> Result<()> {
+        let Config { seed, cleanse, dataset, tokenizer, vectors, model, train } = self;
+        within("seed", *seed, 0..=i64::MAX as u64)?;
+        ensure!(cleanse.repeats != 1, "cleanse.repeats is 1, which removes every line: use 2 or more, or 0 for off");
+        for (key, size) in [("dataset.dev", dataset.dev), ("dataset.test", dataset.test)] {
+            let valid = size > 0.0 && (size < 1.0 || size.fract() == 0.0);
+            ensure!(valid, "{key} is {size}, but must be a share between 0 and 1 or a whole number of articles");
+        }
+        ensure!(!dataset.types.is_empty(), "dataset.types is empty; for swaps alone set dataset.swapped_headlines = 1");
+        for &kind in &dataset.types {
+            within("an entry of dataset.types", kind, 1..=4)?;
+        }
+        within("dataset.swapped_headlines", dataset.swapped_headlines, 0.0..=1.0)?;
+        within("tokenizer.size", tokenizer.size, 2..=2_000_000)?;
+        within("vectors.batch", vectors.batch, 2..=8192)?;
+        within("vectors.learning_rate", vectors.learning_rate, 0.0..=10.0)?;
+        within("model.embedding", model.embedding, 1..=2048)?;
+        within("model.word_hidden", model.word_hidden, 1..=2048)?;
+        within("model.paragraph_hidden", model.paragraph_hidden, 1..=2048)?;
+        within("model.dropout", model.dropout, 0.0..=0.95)?;
+        within("model.chunk_tokens", model.chunk_tokens, 1..=100_000)?;
+        within("train.batch", train.batch, 2..=8192)?;
+        within("train.paragraphs", train.paragraphs, 1..=10_000)?;
+        within("train.negatives", train.negatives, 0..=8191)?;
+        within("train.body_tokens", train.body_tokens, 1..=1_000_000)?;
+        within("train.learning_rate", train.learning_rate, 0.0..=10.0)?;
+        within("train.clip_norm", train.clip_norm, 0.001..=1e9)?;
+        within("train.epochs", train.epochs, 1..=1_000_000)?;
+        within("train.max_minutes", train.max_minutes, 0.0..=1e7)?;
+        within("train.dev_passes", train.dev_passes, 1..=1_000_000)?;
+        within("train.dev_examples", train.dev_examples, 16..=100_000_000)?;
+        within("train.checkpoint_seconds", train.checkpoint_seconds, 0.0..=1e9)
+    }
+
+    /// Checks that the settings can train a model under IP.
+    pub fn check_for_ip(&self) -> Result<()> {
+        ensure!(
+            self.train.examples == Examples::Stored || self.train.negatives > 0,
+            "train.negatives is 0, so fresh IP batches would hold no incongruent pair: \
+             raise it, or set train.examples = \"stored\""
+        );
+        Ok(())
+    }
+}

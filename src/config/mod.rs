@@ -1,0 +1,187 @@
+//! Every setting, typed, with its default: the best recipe that we know. docs/config.md explains each.
+
+mod check;
+mod layers;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use layers::Layers;
+
+/// Declares a table of settings that rejects unknown keys, with each default beside its key.
+macro_rules! settings {
+    ($(#[$doc:meta])* $name:ident { $($(#[$key_doc:meta])* $key:ident: $kind:ty = $default:expr,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name { $($(#[$key_doc])* pub $key: $kind,)* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+
+settings! {
+    /// One recipe, for `build-dataset` and `train` alike.
+    Config {
+        seed: u64 = 1,
+        cleanse: CleanseConfig = CleanseConfig::default(),
+        dataset: DatasetConfig = DatasetConfig::default(),
+        tokenizer: TokenizerConfig = TokenizerConfig::default(),
+        vectors: VectorsConfig = VectorsConfig::default(),
+        model: ModelConfig = ModelConfig::default(),
+        train: TrainConfig = TrainConfig::default(),
+    }
+}
+
+settings! {
+    /// Which text is not part of the story.
+    CleanseConfig {
+        bylines: bool = true,
+        captions: bool = true,
+        footers: bool = true,
+        duplicates: bool = true,
+        advertisements: bool = true,
+        /// A line in this many articles is boilerplate; 0 keeps them all.
+        repeats: usize = 3,
+        ad_phrases: Vec<String> = Vec::new(),
+        ad_files: Vec<PathBuf> = Vec::new(),
+    }
+}
+
+settings! {
+    /// How articles are split and made incongruent.
+    DatasetConfig {
+        /// A share of the articles if under 1, else a count.
+        dev: f64 = 0.05,
+        test: f64 = 0.05,
+        /// The paper's implant types to draw from.
+        types: Vec<u8> = vec![1, 2, 3, 4],
+        /// The share of incongruent examples that get a swapped headline in place of an implant.
+        swapped_headlines: f64 = 0.0,
+        implant: Placement = Placement::Replace,
+        donors: DonorChoice = DonorChoice::Random,
+        too_short: TooShort = TooShort::Swap,
+    }
+}
+
+settings! {
+    /// The run's vocabulary.
+    TokenizerConfig {
+        kind: TokenKind = TokenKind::Subword,
+        size: usize = 30_000,
+        min_count: u64 = 2,
+    }
+}
+
+settings! {
+    /// The static vectors that the embeddings start from.
+    VectorsConfig {
+        /// 0 starts the embeddings from a Gaussian instead.
+        steps: u64 = 700,
+        batch: usize = 1024,
+        learning_rate: f64 = 0.01,
+        dropout: f64 = 0.0,
+    }
+}
+
+settings! {
+    /// Sizes and starting weights of the network.
+    ModelConfig {
+        embedding: usize = 256,
+        /// The root mean square of the embeddings before training.
+        embedding_scale: f64 = 0.5,
+        word_hidden: usize = 256,
+        /// Units in each direction.
+        paragraph_hidden: usize = 128,
+        dropout: f64 = 0.1,
+        /// A longer headline is cut; a longer chunk goes on as the next chunk.
+        chunk_tokens: usize = 200,
+        start: Start = Start::Matching,
+    }
+}
+
+settings! {
+    /// Batches, the optimiser and the budget.
+    TrainConfig {
+        /// Articles a step.
+        batch: usize = 64,
+        examples: Examples = Examples::Fresh,
+        /// Paragraphs drawn from each article of a fresh IP batch.
+        paragraphs: usize = 3,
+        /// Other headlines of its batch that each fresh body is also scored against.
+        negatives: usize = 24,
+        /// Training reads this much of a body, which bounds a step's memory. Scoring reads it all.
+        body_tokens: usize = 4096,
+        learning_rate: f64 = 0.001,
+        embedding_rate: f64 = 1.0,
+        pseudo: f64 = 0.0,
+        schedule: Schedule = Schedule::Linear,
+        clip_norm: f64 = 1.0,
+        epochs: u64 = 10,
+        /// Replaces `epochs` unless 0.
+        steps: u64 = 0,
+        /// No limit if 0.
+        max_minutes: f64 = 0.0,
+        /// Passes over dev, evenly spread over the budget.
+        dev_passes: u64 = 10,
+        dev_examples: usize = 4000,
+        /// Stop after this many dev passes with no gain; 0 never stops early.
+        patience: u64 = 4,
+        checkpoint_seconds: f64 = 120.0,
+    }
+}
+
+/// Declares a choice that is written in lower case.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        pub enum $name { $($(#[$variant_doc])* $variant,)* }
+    };
+}
+
+choice! {
+    /// Whether an implant lengthens the article, as in the paper, or takes the place of its paragraphs.
+    Placement { Insert, Replace, }
+}
+
+choice! {
+    /// Where donors come from.
+    DonorChoice { Random, Similar, }
+}
+
+choice! {
+    /// What becomes of an article that can take no implant: a swapped headline, or no example.
+    TooShort { Swap, Skip, }
+}
+
+choice! {
+    /// What a token is.
+    TokenKind { Word, Subword, }
+}
+
+choice! {
+    /// The weights before training.
+    Start {
+        /// Orthogonal recurrent weights, the rest random: the paper.
+        Random,
+        /// Weights under which the network already compares the averages of two texts' embeddings.
+        Matching,
+    }
+}
+
+choice! {
+    /// Whether training reads the dataset's examples or draws new ones each time it meets an article.
+    Examples { Stored, Fresh, }
+}
+
+choice! {
+    /// How the learning rate moves over the budget.
+    Schedule { Constant, Linear, }
+}

@@ -1,0 +1,94 @@
+//! Tells the paragraphs of a story from the furniture around them. It sees one article at a time.
+
+mod advertisements;
+mod furniture;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use self::advertisements::Dictionary;
+use super::Article;
+use crate::config::CleanseConfig;
+use crate::text::fold;
+
+/// Why text was removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    Byline,
+    Caption,
+    Footer,
+    Advertisement,
+    /// A copy of the headline or of an earlier paragraph.
+    Echo,
+    RepeatedLine,
+    Duplicate,
+    /// An article with no paragraph left.
+    Empty,
+}
+
+/// Stands for a line, whatever its letter case or quotes.
+pub fn line_key(line: &str) -> u64 {
+    xxh3_64(fold(line).as_bytes())
+}
+
+/// All that cleansing needs. A dataset stores it, and each run a copy.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cleansing {
+    bylines: bool,
+    captions: bool,
+    footers: bool,
+    echoes: bool,
+    ad_phrases: Vec<String>,
+    /// The keys of lines that many articles share, ascending.
+    pub boilerplate: Vec<u64>,
+}
+
+impl Cleansing {
+    /// With no boilerplate yet.
+    pub fn new(config: &CleanseConfig) -> Result<Self> {
+        let &CleanseConfig { bylines, captions, footers, duplicates: echoes, .. } = config;
+        let ad_phrases = advertisements::phrases(config)?;
+        Ok(Self { bylines, captions, footers, echoes, ad_phrases, boilerplate: Vec::new() })
+    }
+}
+
+pub struct Cleanser {
+    cleansing: Cleansing,
+    ads: Dictionary,
+}
+
+impl Cleanser {
+    pub fn new(cleansing: Cleansing) -> Result<Self> {
+        Ok(Self { ads: Dictionary::new(&cleansing.ad_phrases)?, cleansing })
+    }
+
+    /// For each paragraph, the rule that removes it, if any.
+    pub fn judge(&self, article: &Article) -> Vec<Option<Rule>> {
+        let on = &self.cleansing;
+        let mut seen = foldhash::HashSet::from_iter([line_key(&article.headline)]);
+        let judge = |paragraph: &String| {
+            let folded = fold(paragraph);
+            let key = xxh3_64(folded.as_bytes());
+            match furniture::kinds(paragraph) {
+                _ if self.ads.matches(&folded) => Some(Rule::Advertisement),
+                [true, _, _] if on.captions => Some(Rule::Caption),
+                [_, true, _] if on.bylines => Some(Rule::Byline),
+                [_, _, true] if on.footers => Some(Rule::Footer),
+                _ if on.boilerplate.binary_search(&key).is_ok() => Some(Rule::RepeatedLine),
+                _ if on.echoes && !seen.insert(key) => Some(Rule::Echo),
+                _ => None,
+            }
+        };
+        article.paragraphs.iter().map(judge).collect()
+    }
+
+    /// Whether the headline marks the whole article as paid for.
+    pub fn is_advertisement(&self, article: &Article) -> bool {
+        self.ads.matches(&fold(&article.headline))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,106 @@
+//! From files of articles to a stored dataset.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::implant::Implanter;
+use super::pool::{self, Pool};
+use super::store::{self, Store, StoreWriter};
+use super::{About, CLEANSING, KIND, PAIRS, Split, Summary, WHOLE, WORDS, sets, sift, splits};
+use crate::config::Config;
+use crate::corpus::Source;
+use crate::corpus::cleanse::{Cleanser, Cleansing};
+use crate::system::files::{Output, cannot_write, write_compact_json};
+use crate::system::interrupt;
+use crate::text::{WordCounts, fold, for_each_word, sentences};
+
+pub fn build(source: &Source, config: &Config, out: &Path, overwrite: bool) -> Result<Summary> {
+    let staged = KIND.stage(out, overwrite)?;
+    let (mut summary, mut cleansing) = (Summary::default(), Cleansing::new(&config.cleanse)?);
+    let mut pool = pool::read(source, &Cleanser::new(cleansing.clone())?, &staged.scratch("text"), &mut summary)?;
+    cleansing.boilerplate = sift::sift(&mut pool.articles, &config.cleanse, &mut summary);
+    summary.articles_kept = pool.articles.len() as u64;
+    write_compact_json(&staged.path().join(CLEANSING), &cleansing)?;
+
+    let dealt = splits::deal(&pool.articles, &config.dataset, config.seed).with_context(|| source.names())?;
+    for (split, groups) in Split::ALL.into_iter().zip(dealt) {
+        write_articles(&pool, &groups, &staged.path().join(split.name()))?;
+    }
+    drop(pool);
+
+    let mut files = vec![CLEANSING.to_string(), WORDS.to_string()];
+    for split in Split::ALL {
+        let folder = staged.path().join(split.name());
+        let store = Store::open(|name| Ok(folder.join(name)))?;
+        write_sets(&store, config, split, &folder, &mut summary).with_context(|| source.names())?;
+        if split == Split::Train {
+            let words = count_words(&store)?;
+            summary.different_words = words.len();
+            write_compact_json(&staged.path().join(WORDS), &words)?;
+        }
+        files.extend(store::FILES.into_iter().chain([WHOLE, PAIRS]).map(|name| split.file(name)));
+    }
+    interrupt::check()?;
+    let Config { seed, cleanse, dataset, .. } = config.clone();
+    staged.finish(About { seed, cleanse, dataset, summary: summary.clone() }, files)?;
+    Ok(summary)
+}
+
+fn write_articles(pool: &Pool, groups: &[Vec<u32>], folder: &Path) -> Result<()> {
+    std::fs::create_dir(folder).with_context(|| cannot_write(folder))?;
+    let mut writer = StoreWriter::create(folder)?;
+    for (articles, group) in groups.iter().zip(0..) {
+        interrupt::check()?;
+        for article in articles.iter().map(|&article| &pool.articles[article as usize]) {
+            writer.push(article.id.get(), group, article.category, &article.lines, &pool.text)?;
+        }
+    }
+    writer.finish()
+}
+
+fn write_sets(store: &Store, config: &Config, split: Split, folder: &Path, summary: &mut Summary) -> Result<()> {
+    let implanter = Implanter::new(store, &config.dataset);
+    let mut file = Output::create(folder.join(WHOLE))?;
+    for example in sets::whole(store, &implanter, config.seed, split)? {
+        file.write_line(&serde_json::to_string(&example)?)?;
+        let lines = example.lines(store, config.dataset.implant);
+        summary.whole.add(split, lines[0].words, lines[1..].iter().map(|line| line.words).sum(), lines.len() - 1);
+        *summary.types.entry(example.fault).or_default() += 1;
+    }
+    file.finish()?;
+
+    let mut file = Output::create(folder.join(PAIRS))?;
+    let paragraph = |pair: &sets::Pair| &store.body(pair.article as usize)[pair.paragraph as usize];
+    for block in sets::pairs(store, &implanter, config.seed, split).chunks(1 << 16) {
+        interrupt::check()?;
+        file.write(bytemuck::cast_slice(block))?;
+        let chunks: Vec<_> = block.par_iter().map(|pair| sentences(store.text(paragraph(pair))).len()).collect();
+        for (pair, chunks) in block.iter().zip(chunks) {
+            summary.paragraph.add(split, store.lines(pair.headline as usize)[0].words, paragraph(pair).words, chunks);
+        }
+    }
+    file.finish()
+}
+
+fn count_words(store: &Store) -> Result<WordCounts> {
+    let count = |articles: &[usize]| {
+        let mut counts = HashMap::<Box<str>, u64>::default();
+        for line in articles.iter().flat_map(|&article| store.lines(article)) {
+            for_each_word(&fold(store.text(line)), |word| match counts.get_mut(word) {
+                Some(count) => *count += 1,
+                None => drop(counts.insert(word.into(), 1)),
+            });
+        }
+        counts
+    };
+    let mut totals = HashMap::<Box<str>, u64>::default();
+    for block in Vec::from_iter(0..store.len()).chunks(1 << 14) {
+        interrupt::check()?;
+        let counts: Vec<_> = block.par_chunks(1 << 11).map(count).collect();
+        counts.into_iter().flatten().for_each(|(word, count)| *totals.entry(word).or_default() += count);
+    }
+    Ok(WordCounts::new(totals.iter().map(|(word, count)| (&**word, *count))))
+}

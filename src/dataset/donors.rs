@@ -1,0 +1,71 @@
+//! Chooses the article that foreign text comes from: any other of the split, or one on a similar topic.
+
+use foldhash::HashMap;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::store::Store;
+use crate::config::DonorChoice;
+use crate::system::random::Rng;
+use crate::text::{Ragged, fold, for_each_word};
+
+/// The words that stand for an article with no category.
+const KEYWORDS: usize = 3;
+/// Draws among similar articles before any will do.
+const SIMILAR_TRIES: usize = 24;
+
+pub struct Donors<'a> {
+    store: &'a Store,
+    /// Each article's topics, and each topic's articles.
+    topics: Option<(Ragged, Ragged)>,
+}
+
+impl<'a> Donors<'a> {
+    pub fn new(store: &'a Store, choice: DonorChoice) -> Self {
+        Self { store, topics: (choice == DonorChoice::Similar).then(|| topics(store)) }
+    }
+
+    /// Donors for `target` without end, never of its own group.
+    pub fn draws(&self, target: usize, mut rng: Rng) -> impl Iterator<Item = usize> {
+        let draw = move |tried: usize| {
+            let topics = self.topics.as_ref().filter(|_| tried < SIMILAR_TRIES);
+            let similar = topics.and_then(|(of, with)| with.row(*of.row(target).choose(&mut rng)? as usize).choose(&mut rng));
+            similar.map_or_else(|| rng.random_range(0..self.store.len()), |&donor| donor as usize)
+        };
+        (0..).map(draw).filter(move |&donor| self.store.group(donor) != self.store.group(target))
+    }
+}
+
+/// An article's topic is its category. With none, or none that is shared, they are its words of highest TF-IDF.
+fn topics(store: &Store) -> (Ragged, Ragged) {
+    let mut sizes = HashMap::<u32, u32>::default();
+    (0..store.len()).filter_map(|article| store.category(article)).for_each(|category| *sizes.entry(category).or_default() += 1);
+    let category = |article| store.category(article).filter(|category| sizes[category] > 1);
+    let counts = |article| {
+        let mut counts = HashMap::<u64, u32>::default();
+        for line in store.lines(article) {
+            for_each_word(&fold(store.text(line)), |word| *counts.entry(xxh3_64(word.as_bytes())).or_default() += 1);
+        }
+        counts
+    };
+    let mut holders = HashMap::<u64, u32>::default();
+    if (0..store.len()).any(|article| category(article).is_none()) {
+        for block in Vec::from_iter(0..store.len()).chunks(4096) {
+            let counted: Vec<_> = block.par_iter().map(|&article| counts(article)).collect();
+            counted.iter().flat_map(HashMap::keys).for_each(|&word| *holders.entry(word).or_default() += 1);
+        }
+    }
+    let keywords = |article| {
+        let weight = |(word, count): (u64, u32)| (f64::from(count) * (store.len() as f64 / f64::from(holders[&word])).ln(), word);
+        let mut words: Vec<_> = counts(article).into_iter().filter(|(word, _)| holders[word] > 1).map(weight).collect();
+        words.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        words.iter().take(KEYWORDS).map(|word| word.1 as u32).collect()
+    };
+    let topics = |article| category(article).map_or_else(|| keywords(article), |category| vec![category]);
+    let topics: Vec<Vec<u32>> = (0..store.len()).into_par_iter().map(topics).collect();
+    let (names, topics) = Ragged::from_iter(topics).distinct();
+    let articles = topics.transposed(names.len());
+    (topics, articles)
+}

@@ -1,0 +1,75 @@
+//! An example of the whole-article set: a few numbers that say how to put it together.
+
+use serde::{Deserialize, Serialize};
+
+use super::store::{Line, Store};
+use crate::config::Placement;
+
+/// What was done to an article.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fault {
+    None,
+    /// One foreign paragraph.
+    Type1,
+    /// Consecutive foreign paragraphs, together.
+    Type2,
+    /// Foreign paragraphs that were not consecutive, scattered in their order.
+    Type3,
+    /// The same, out of order.
+    Type4,
+    /// The donor's headline.
+    Headline,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    /// Articles by their place in the split.
+    pub target: usize,
+    pub donor: Option<usize>,
+    /// 1 is incongruent.
+    pub label: u8,
+    #[serde(rename = "type")]
+    pub fault: Fault,
+    /// The places of the foreign paragraphs in the result, ascending, and the place of each in the donor.
+    pub implanted: Vec<usize>,
+    pub from: Vec<usize>,
+}
+
+/// What a model reads: a headline and at least one paragraph.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Story<'a> {
+    pub headline: &'a str,
+    pub paragraphs: Vec<&'a str>,
+}
+
+impl Example {
+    pub(super) fn intact(target: usize) -> Self {
+        Self { target, donor: None, label: 0, fault: Fault::None, implanted: Vec::new(), from: Vec::new() }
+    }
+
+    pub(super) fn swapped(target: usize, donor: usize) -> Self {
+        Self { donor: Some(donor), label: 1, fault: Fault::Headline, ..Self::intact(target) }
+    }
+
+    /// The headline, then the paragraphs.
+    pub(super) fn lines(&self, store: &Store, placement: Placement) -> Vec<Line> {
+        let (own, foreign) = (store.lines(self.target), store.lines(self.donor.unwrap_or(self.target)));
+        let mut lines = vec![if self.fault == Fault::Headline { foreign[0] } else { own[0] }];
+        let mut own = own[1..].iter();
+        for (&place, &from) in self.implanted.iter().zip(&self.from) {
+            lines.extend(own.by_ref().take(place + 1 - lines.len()));
+            lines.push(foreign[from + 1]);
+            if placement == Placement::Replace {
+                own.next();
+            }
+        }
+        lines.extend(own);
+        lines
+    }
+
+    pub fn story<'a>(&self, store: &'a Store, placement: Placement) -> Story<'a> {
+        let lines = self.lines(store, placement);
+        Story { headline: store.text(&lines[0]), paragraphs: lines[1..].iter().map(|line| store.text(line)).collect() }
+    }
+}

@@ -1,0 +1,74 @@
+//! Draws implants of the paper's four types.
+
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::donors::Donors;
+use super::example::{Example, Fault};
+use super::store::{Line, Store};
+use crate::config::{DatasetConfig, Placement};
+use crate::system::random::{Rng, subset};
+
+/// Donors tried for one type before the next type is.
+const TRIES: usize = 20;
+/// The most that an implant takes of the result's words. The margin keeps it under half however words are counted.
+const WORD_SHARE: f64 = 0.45;
+
+pub struct Implanter<'a> {
+    store: &'a Store,
+    pub config: &'a DatasetConfig,
+    pub donors: Donors<'a>,
+}
+
+impl<'a> Implanter<'a> {
+    pub fn new(store: &'a Store, config: &'a DatasetConfig) -> Self {
+        Self { store, config, donors: Donors::new(store, config.donors) }
+    }
+
+    /// None if the article is too short for every type that the config allows.
+    pub fn draw(&self, target: usize, rng: &mut Rng) -> Option<Example> {
+        let mut types = self.config.types.clone();
+        types.shuffle(rng);
+        types.into_iter().find_map(|number| {
+            let fault = [Fault::Type1, Fault::Type2, Fault::Type3, Fault::Type4][usize::from(number) - 1];
+            let donors = self.donors.draws(target, Rng::from_rng(rng));
+            donors.take(TRIES).find_map(|donor| self.place(fault, target, donor, rng).filter(|example| self.fits(example)))
+        })
+    }
+
+    fn place(&self, fault: Fault, target: usize, donor: usize, rng: &mut Rng) -> Option<Example> {
+        let (own, foreign) = (self.store.body(target).len(), self.store.body(donor).len());
+        let (inserts, scattered) = (self.config.implant == Placement::Insert, fault >= Fault::Type3);
+        let under_half = if inserts { own - 1 } else { (own - 1) / 2 };
+        let most = under_half.min(foreign - usize::from(scattered));
+        let counts = if fault == Fault::Type1 { 1..=most.min(1) } else { 2..=most };
+        let count = (!counts.is_empty()).then(|| rng.random_range(counts))?;
+        let [implanted, mut from] = [if inserts { own + count } else { own }, foreign].map(|length| {
+            if !scattered {
+                let start = rng.random_range(0..=length - count);
+                return Vec::from_iter(start..start + count);
+            }
+            let mut draws = std::iter::repeat_with(|| subset(length, count, rng));
+            draws.find(|places| places[count - 1] - places[0] >= count).expect("the draws never end")
+        });
+        while fault == Fault::Type4 && from.is_sorted() {
+            from.shuffle(rng);
+        }
+        Some(Example { target, donor: Some(donor), label: 1, fault, implanted, from })
+    }
+
+    /// Whether the implant is under half of the result, and none of it is the target's own text.
+    fn fits(&self, example: &Example) -> bool {
+        let lines = example.lines(self.store, self.config.implant);
+        let foreign: Vec<Line> = example.implanted.iter().map(|place| lines[place + 1]).collect();
+        let share = |size: fn(&Line) -> u32| {
+            let total = |lines: &[Line]| lines.iter().map(|line| f64::from(size(line))).sum::<f64>();
+            total(&foreign) / total(&lines[1..])
+        };
+        let is_foreign = || {
+            let own = foldhash::HashSet::from_iter(self.store.body(example.target).iter().map(|line| self.store.text(line)));
+            foreign.iter().all(|line| !own.contains(self.store.text(line)))
+        };
+        share(|line| line.words) <= WORD_SHARE && share(|line| line.bytes) < 0.5 && is_foreign()
+    }
+}

@@ -1,0 +1,124 @@
+//! Labelled examples made from unlabelled articles: building, storing and batching them.
+
+mod batches;
+mod build;
+mod donors;
+mod example;
+mod implant;
+mod pool;
+mod sets;
+mod sift;
+mod splits;
+mod store;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+pub use self::batches::{Batch, Batches, Pairs};
+pub use self::build::build;
+pub use self::example::{Example, Story};
+pub use self::store::Store;
+pub use self::summary::{Lengths, SetSummary, Summary};
+use crate::config::{CleanseConfig, DatasetConfig};
+use crate::corpus::cleanse::Cleansing;
+use crate::system::files::{read_json, read_text};
+use crate::system::folder::{Kind, Manifest};
+use crate::text::WordCounts;
+
+static KIND: Kind = Kind { noun: "dataset", format_version: 1, command: "incong build-dataset" };
+
+const CLEANSING: &str = "cleansing.json";
+const WORDS: &str = "words.json";
+const WHOLE: &str = "whole.jsonl";
+const PAIRS: &str = "pairs.bin";
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Split {
+    Train,
+    Dev,
+    Test,
+}
+
+impl Split {
+    const ALL: [Split; 3] = [Split::Train, Split::Dev, Split::Test];
+
+    pub fn name(self) -> &'static str {
+        ["train", "dev", "test"][self as usize]
+    }
+
+    fn file(self, name: &str) -> String {
+        format!("{}/{name}", self.name())
+    }
+}
+
+/// How a dataset was made, and what came of it.
+#[derive(Serialize, Deserialize)]
+pub struct About {
+    seed: u64,
+    pub cleanse: CleanseConfig,
+    pub dataset: DatasetConfig,
+    summary: Summary,
+}
+
+/// A stored dataset. Each file is checked against the manifest when it is first asked for.
+pub struct Dataset {
+    folder: PathBuf,
+    manifest: Manifest<About>,
+    verified: RefCell<BTreeSet<String>>,
+}
+
+impl Dataset {
+    pub fn open(folder: &Path) -> Result<Self> {
+        Ok(Self { folder: folder.into(), manifest: KIND.open(folder)?, verified: RefCell::default() })
+    }
+
+    pub fn about(&self) -> &About {
+        &self.manifest.about
+    }
+
+    /// Equal for datasets with the same contents.
+    pub fn fingerprint(&self) -> String {
+        let files = serde_json::to_vec(&self.manifest.files).expect("a map of strings is valid JSON");
+        format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&files))
+    }
+
+    /// Checks every file now.
+    pub fn verify(&self) -> Result<()> {
+        self.manifest.files.keys().try_for_each(|name| self.file(name).map(drop))
+    }
+
+    fn file(&self, name: &str) -> Result<PathBuf> {
+        if !self.verified.borrow().contains(name) {
+            self.manifest.verified(&self.folder, name)?;
+            self.verified.borrow_mut().insert(name.into());
+        }
+        Ok(self.folder.join(name))
+    }
+
+    pub fn cleansing(&self) -> Result<Cleansing> {
+        read_json(&self.file(CLEANSING)?)
+    }
+
+    /// The words of the training split.
+    pub fn words(&self) -> Result<WordCounts> {
+        read_json(&self.file(WORDS)?)
+    }
+
+    pub fn articles(&self, split: Split) -> Result<Store> {
+        Store::open(|name| self.file(&split.file(name)))
+    }
+
+    /// The whole-article set, in random order.
+    pub fn examples(&self, split: Split) -> Result<Vec<Example>> {
+        let path = self.file(&split.file(WHOLE))?;
+        let examples = read_text(&path)?.lines().map(serde_json::from_str).collect::<Result<_, _>>();
+        examples.with_context(|| format!("{} is damaged", path.display()))
+    }
+}

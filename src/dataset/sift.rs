@@ -1,0 +1,79 @@
+//! The cleansing that takes a whole corpus to see: duplicates, and lines repeated across articles.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::pool::Candidate;
+use super::summary::Summary;
+use crate::config::CleanseConfig;
+use crate::corpus::cleanse::Rule;
+
+/// Removes them, and gives the keys of the repeated lines, ascending.
+pub fn sift(articles: &mut Vec<Candidate>, config: &CleanseConfig, summary: &mut Summary) -> Vec<u64> {
+    let remove = |articles: &mut Vec<Candidate>, rule, goes: &mut dyn FnMut(&Candidate) -> bool, summary: &mut Summary| {
+        for article in articles.extract_if(.., |article| goes(article)) {
+            summary.remove_article(rule, article.lines[1..].iter().map(|line| line.words));
+        }
+    };
+    if config.duplicates {
+        let mut seen = HashSet::default();
+        let mut is_copy = |article: &Candidate| article.lines.len() > 1 && !seen.insert(article.body_key());
+        remove(articles, Rule::Duplicate, &mut is_copy, summary);
+    }
+    let boilerplate = repeated_lines(articles, config.repeats);
+    for article in articles.iter_mut() {
+        let lines = article.lines.iter().copied().zip(article.keys.iter().copied()).enumerate();
+        let kept = lines.filter(|(at, (line, key))| {
+            let repeated = *at > 0 && boilerplate.binary_search(key).is_ok();
+            if repeated {
+                summary.remove_paragraph(Rule::RepeatedLine, line.words);
+            }
+            !repeated
+        });
+        (article.lines, article.keys) = kept.map(|(_, line)| line).unzip();
+    }
+    remove(articles, Rule::Empty, &mut |article| article.lines.len() == 1, summary);
+    if config.duplicates {
+        let mut copies = NearCopies::default();
+        remove(articles, Rule::Duplicate, &mut |article| copies.is_one(article), summary);
+    }
+    boilerplate
+}
+
+/// Copies of one body count once.
+fn repeated_lines(articles: &[Candidate], repeats: usize) -> Vec<u64> {
+    let (mut keys, mut bodies) = (Vec::new(), HashSet::default());
+    for article in articles.iter().filter(|article| repeats > 0 && bodies.insert(article.body_key())) {
+        keys.extend(HashSet::from_iter(article.keys[1..].iter().copied()));
+    }
+    keys.par_sort_unstable();
+    keys.chunk_by(|a, b| a == b).filter(|copies| copies.len() >= repeats).map(|copies| copies[0]).collect()
+}
+
+/// Finds an article that has over half of its words in the paragraphs of one earlier article, as an update has.
+#[derive(Default)]
+struct NearCopies {
+    /// The first article to hold each line.
+    owners: HashMap<u64, u32>,
+    kept: u32,
+}
+
+impl NearCopies {
+    fn is_one(&mut self, article: &Candidate) -> bool {
+        let (mut shared, mut total) = (HashMap::<u32, u32>::default(), 0);
+        for (line, key) in article.lines.iter().zip(&article.keys).skip(1) {
+            total += line.words;
+            if let Some(&owner) = self.owners.get(key) {
+                *shared.entry(owner).or_default() += line.words;
+            }
+        }
+        let copy = shared.values().any(|words| 2 * words > total);
+        if !copy {
+            for &key in &article.keys[1..] {
+                self.owners.entry(key).or_insert(self.kept);
+            }
+            self.kept += 1;
+        }
+        copy
+    }
+}

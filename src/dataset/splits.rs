@@ -1,0 +1,62 @@
+//! Deals articles into train, dev and test before any are paired. Equal headlines or bodies stay together.
+
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
+
+use super::pool::Candidate;
+use crate::config::DatasetConfig;
+use crate::system::random::{permutation, rng};
+use crate::text::Ragged;
+
+/// The fewest groups in a split: two in each class, so that each article has a donor.
+const FEWEST: usize = 4;
+
+/// The articles of each group.
+fn groups(articles: &[Candidate]) -> Vec<Vec<u32>> {
+    fn root(parents: &mut [usize], mut at: usize) -> usize {
+        while parents[at] != at {
+            parents[at] = parents[parents[at]];
+            at = parents[at];
+        }
+        at
+    }
+    let (mut parents, mut firsts) = (Vec::from_iter(0..articles.len()), HashMap::default());
+    for (at, article) in articles.iter().enumerate() {
+        for key in [article.keys[0], article.body_key()] {
+            let (a, b) = (root(&mut parents, *firsts.entry(key).or_insert(at)), root(&mut parents, at));
+            parents[a.max(b)] = a.min(b);
+        }
+    }
+    let roots: Ragged = (0..articles.len()).map(|at| [root(&mut parents, at) as u32]).collect();
+    roots.transposed(articles.len()).rows().filter(|group| !group.is_empty()).map(Vec::from).collect()
+}
+
+/// The groups of train, dev and test, in random order.
+pub fn deal(articles: &[Candidate], config: &DatasetConfig, seed: u64) -> Result<[Vec<Vec<u32>>; 3]> {
+    let mut groups = groups(articles);
+    let (count, different) = (articles.len(), groups.len());
+    ensure!(
+        different >= 3 * FEWEST,
+        "too few articles: {count} are left after cleansing, {different} of them with a headline and body of their \
+         own, and a dataset needs {}",
+        3 * FEWEST
+    );
+    let wanted = [config.dev, config.test].map(|size| if size < 1.0 { size * count as f64 } else { size }.round() as usize);
+    let (mut splits, mut sizes) = ([Vec::new(), Vec::new(), Vec::new()], [0; 2]);
+    for group in permutation(different, &mut rng(seed, "splits", 0)) {
+        let group = std::mem::take(&mut groups[group]);
+        // A large group, such as a column that always has one headline, must not swamp a small split.
+        let takes = |&at: &usize| splits[at + 1].len() < FEWEST || sizes[at] + group.len() <= wanted[at];
+        let held_out = (0..2).find(takes);
+        held_out.inspect(|&at| sizes[at] += group.len());
+        splits[held_out.map_or(0, |at| at + 1)].push(group);
+    }
+    ensure!(
+        splits[0].len() >= FEWEST,
+        "too few articles: of the {count} left after cleansing, dataset.dev takes {} and dataset.test {}, which \
+         leaves under {FEWEST} to train on",
+        wanted[0],
+        wanted[1]
+    );
+    Ok(splits)
+}

@@ -1,0 +1,77 @@
+//! Accuracy and AUROC.
+
+/// Scores, each with whether its article is incongruent.
+#[derive(Default)]
+pub struct Scored(Vec<(f64, bool)>);
+
+impl Scored {
+    pub fn push(&mut self, score: f64, incongruent: bool) {
+        self.0.push((score, incongruent));
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Each different score, ascending, with how many congruent and incongruent articles have it.
+    fn levels(&self) -> Vec<(f64, [f64; 2])> {
+        let mut sorted = self.0.clone();
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let count = |tied: &[(f64, bool)], class| tied.iter().filter(|scored| scored.1 == class).count() as f64;
+        sorted.chunk_by(|a, b| a.0 == b.0).map(|tied| (tied[0].0, [count(tied, false), count(tied, true)])).collect()
+    }
+
+    /// The chance that an incongruent article outscores a congruent one, a tie counting half. None with one class.
+    pub fn auroc(&self) -> Option<f64> {
+        let (mut wins, mut below) = (0.0, 0.0);
+        for (_, [congruent, incongruent]) in self.levels() {
+            wins += incongruent * (below + congruent / 2.0);
+            below += congruent;
+        }
+        let pairs = below * (self.len() as f64 - below);
+        (pairs > 0.0).then(|| wins / pairs)
+    }
+
+    /// A score of `threshold` or more says incongruent.
+    pub fn accuracy(&self, threshold: f64) -> f64 {
+        self.0.iter().filter(|(score, incongruent)| (*score >= threshold) == *incongruent).count() as f64 / self.len() as f64
+    }
+
+    /// The lowest threshold of the highest accuracy, midway between two scores.
+    pub fn best_threshold(&self) -> f64 {
+        let levels = self.levels();
+        let (mut gain, mut best) = (0.0, (0.0, 0.0));
+        for (at, (score, [congruent, incongruent])) in levels.iter().enumerate() {
+            gain += congruent - incongruent;
+            if gain > best.0 {
+                let next = levels.get(at + 1).map_or(1.0, |level| level.0);
+                best = (gain, score.midpoint(next).max(score.next_up()));
+            }
+        }
+        best.1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn they_agree_with_scikit_learn_ties_included() {
+        // scripts/metric_cases.py writes these, with scikit-learn's answers.
+        for line in include_str!("../../tests/fixtures/metrics.jsonl").lines() {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            let list = |key: &str| Vec::from_iter(case[key].as_array().unwrap().iter().map(|v| v.as_f64().unwrap()));
+            let scored = Scored(list("scores").into_iter().zip(list("labels").into_iter().map(|l| l == 1.0)).collect());
+            let ours = [scored.auroc().unwrap(), scored.accuracy(0.5), scored.accuracy(scored.best_threshold())];
+            for (ours, key) in ours.into_iter().zip(["auroc", "accuracy_at_half", "best_accuracy"]) {
+                assert!((ours - case[key].as_f64().unwrap()).abs() < 1e-12, "{key} is {ours} for {line}");
+            }
+        }
+    }
+
+    #[test]
+    fn one_class_has_no_auroc() {
+        assert_eq!(Scored(vec![(0.2, true), (0.9, true)]).auroc(), None);
+    }
+}

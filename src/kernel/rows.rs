@@ -1,0 +1,72 @@
+//! Takes rows out of a table: singly, with dropout, or summed in bags.
+
+use rayon::prelude::*;
+
+use super::isa::Isa;
+use super::math::add;
+use crate::text::Ragged;
+
+/// A mask that is a function of its seed, so that the backward pass makes it again and nothing is stored.
+#[derive(Clone, Copy)]
+pub struct Dropout {
+    pub rate: f64,
+    pub seed: u32,
+}
+
+impl Dropout {
+    #[inline(always)]
+    fn apply(self, row: usize, values: &mut [f32]) {
+        let (least, scale) = ((self.rate * f64::from(u32::MAX)) as u32, (1.0 / (1.0 - self.rate)) as f32);
+        let first = self.seed.wrapping_add((row * values.len()) as u32);
+        for (at, value) in values.iter_mut().enumerate() {
+            // The finaliser of MurmurHash3.
+            let mut hash = first.wrapping_add(at as u32);
+            hash = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
+            hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
+            *value *= if hash ^ (hash >> 16) >= least { scale } else { 0.0 };
+        }
+    }
+
+    pub fn mask(self, isa: Isa, values: &mut [f32], width: usize) {
+        values.par_chunks_mut(width).enumerate().for_each(|(row, values)| {
+            isa.vectorise(
+                #[inline(always)]
+                || self.apply(row, values),
+            )
+        });
+    }
+}
+
+pub fn gather(table: &[f32], width: usize, ids: &[u32], out: &mut [f32]) {
+    out.par_chunks_mut(width).zip(ids).for_each(|(row, &id)| row.copy_from_slice(&table[id as usize * width..][..width]));
+}
+
+/// Each row of `out` is the sum of the table's rows that its bag names. With the bags transposed, this is
+/// also its own gradient.
+pub fn sum_bags(isa: Isa, table: &[f32], width: usize, bags: &Ragged, out: &mut [f32]) {
+    out.par_chunks_mut(width).enumerate().for_each(|(bag, sum)| {
+        isa.vectorise(
+            #[inline(always)]
+            || {
+                sum.fill(0.0);
+                for &id in bags.row(bag) {
+                    add(sum, &table[id as usize * width..][..width]);
+                }
+            },
+        )
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dropout_drops_its_share_and_keeps_the_mean() {
+        let mut values = vec![1.0; 100_000];
+        Dropout { rate: 0.3, seed: 9 }.mask(Isa::best(), &mut values, 50);
+        let dropped = values.iter().filter(|&&value| value == 0.0).count();
+        assert!((29_500..30_500).contains(&dropped), "{dropped}");
+        assert!((values.iter().sum::<f32>() / 100_000.0 - 1.0).abs() < 0.01);
+    }
+}

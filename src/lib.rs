@@ -1,0 +1,58 @@
+//! Finds news articles whose headline does not match the body.
+//!
+//! The `incong` program builds datasets and trains runs. This library scores articles with a run:
+//!
+//! ```no_run
+//! use incong::{Article, Detector, Device};
+//!
+//! let detector = Detector::open("runs/ahde-ip", Device::Auto)?;
+//! let article = Article::new("Ferry fares frozen", "Fares stay as they are.\n\nBook your yoga retreat today.");
+//! let scores = detector.score(&[article]);
+//! println!("{} {:?}", scores[0].score, scores[0].paragraph_scores);
+//! # anyhow::Ok(())
+//! ```
+
+#![warn(missing_docs)]
+
+// A module imports only from those above it.
+
+mod config;
+mod system;
+
+mod text;
+
+mod corpus;
+
+mod dataset;
+
+mod kernel;
+
+mod nn;
+
+mod optim;
+
+mod encoder;
+
+mod model;
+
+mod run;
+
+mod eval;
+
+mod train;
+
+mod score;
+
+mod report;
+
+mod cli;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use corpus::Article;
+pub use nn::Device;
+pub use run::{Detector, Score};
+
+fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(format!("K_{name}")).map_or(default, |value| value.parse().unwrap())
+}

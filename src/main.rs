@@ -1,0 +1,5 @@
+//! The `incong` program.
+
+fn main() -> std::process::ExitCode {
+    incong::main()
+}

@@ -1,0 +1,61 @@
+//! Reads rows of the embedding table, which stays outside autograd so that its gradient is sparse.
+
+use rand::RngExt;
+use tch::Tensor;
+
+use super::{Backend, Pass};
+use crate::kernel::rows::{Dropout, gather, sum_bags};
+use crate::kernel::{Isa, floats, floats_mut};
+use crate::text::Ragged;
+
+pub(super) struct Lookup {
+    pub ids: Vec<u32>,
+    dropout: Option<Dropout>,
+}
+
+impl Lookup {
+    /// The mask is the same on every device.
+    pub fn drop_out(&self, backend: Backend, mut rows: Tensor) -> Tensor {
+        let (Some(dropout), width) = (self.dropout, rows.size()[1] as usize) else { return rows };
+        if let Backend::Kernels(isa) = backend {
+            dropout.mask(isa, floats_mut(&mut rows), width);
+            return rows;
+        }
+        let mut mask = vec![1.0; rows.numel()];
+        dropout.mask(Isa::best(), &mut mask, width);
+        backend.tensor(&mask).view_as(&rows) * rows
+    }
+}
+
+impl Pass {
+    /// The rows `ids` of `table`, no id twice. Dropout falls on the word, and so on all of its occurrences alike.
+    pub fn embed(&mut self, table: &Tensor, ids: Vec<u32>, rate: f64) -> Tensor {
+        let rows = match self.backend {
+            Backend::Kernels(_) => {
+                let width = table.size()[1] as usize;
+                let mut rows = self.backend.empty(ids.len(), width);
+                gather(floats(table), width, &ids, floats_mut(&mut rows));
+                rows
+            }
+            Backend::Libtorch(_) => table.index_select(0, &self.backend.indices(ids.iter().map(|&id| id as usize))),
+        };
+        let dropout = self.rng.as_mut().filter(|_| rate > 0.0).map(|rng| Dropout { rate, seed: rng.random() });
+        let lookup = Lookup { ids, dropout };
+        self.record_lookup(lookup.drop_out(self.backend, rows), lookup)
+    }
+
+    /// For each bag, the sum of the rows that it names: [bags, width].
+    pub fn sum_bags(&mut self, rows: &Tensor, bags: &Ragged) -> Tensor {
+        let width = rows.size()[1] as usize;
+        let Backend::Kernels(isa) = self.backend else {
+            let ids = self.backend.indices(bags.values().iter().map(|&id| id as usize));
+            let starts = self.backend.indices((0..bags.len()).map(|bag| bags.span(bag).start));
+            return Tensor::embedding_bag(rows, &ids, &starts, false, 0, false, None::<Tensor>, false).0;
+        };
+        let (rows, bags, mut sums) = (rows.contiguous(), bags.clone(), self.backend.empty(bags.len(), width));
+        sum_bags(isa, floats(&rows), width, &bags, floats_mut(&mut sums));
+        self.record(sums, [rows], move |[rows], d_sums, [d_rows]| {
+            sum_bags(isa, d_sums, width, &bags.transposed(rows.len() / width), d_rows)
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! One pass through a network, and in training the way back.
+//!
+//! tch has no custom autograd function. So a kernel's output is handed on as a leaf, and the way back alternates:
+//! libtorch carries gradients to the leaves, and each kernel carries its leaf's on to its own inputs.
+
+use tch::{Kind, NoGradGuard, Tensor};
+
+use super::embedding::Lookup;
+use super::{Backend, Weights};
+use crate::system::random::Rng;
+
+/// From the gradient of a kernel's output to that of each input, with the input.
+type Backward = Box<dyn FnOnce(&Tensor) -> Vec<(Tensor, Tensor)>>;
+
+struct Leaf {
+    tensor: Tensor,
+    gradient: Option<Tensor>,
+    backward: Option<Backward>,
+}
+
+impl Leaf {
+    fn add(&mut self, gradient: Tensor) {
+        self.gradient = Some(match self.gradient.take() {
+            Some(sum) => sum + gradient,
+            None => gradient,
+        });
+    }
+
+    fn take_gradient(&mut self) -> Tensor {
+        self.gradient.take().map_or_else(|| self.tensor.zeros_like(), |gradient| gradient.contiguous())
+    }
+}
+
+pub struct Pass {
+    pub backend: Backend,
+    /// Dropout's randomness; none when scoring.
+    pub(super) rng: Option<Rng>,
+    /// The dense weights, then each value as it was made.
+    leaves: Vec<Leaf>,
+    dense: usize,
+    /// The embedding rows that were read, and their place among the leaves.
+    lookup: Option<(Lookup, usize)>,
+    _no_graph: Option<NoGradGuard>,
+}
+
+pub struct Gradients {
+    /// In the order of [`Weights::dense`].
+    pub dense: Vec<Tensor>,
+    /// The embedding rows that were read, and the gradient of each.
+    pub ids: Vec<u32>,
+    pub rows: Tensor,
+}
+
+impl Pass {
+    pub fn scoring(backend: Backend) -> Self {
+        Self { backend, rng: None, leaves: Vec::new(), dense: 0, lookup: None, _no_graph: Some(tch::no_grad_guard()) }
+    }
+
+    pub fn training(weights: &Weights, rng: Rng) -> Self {
+        let leaf = |(_, tensor): &(String, Tensor)| Leaf { tensor: tensor.shallow_clone(), gradient: None, backward: None };
+        let leaves = Vec::from_iter(weights.dense.iter().map(leaf));
+        Self { backend: weights.backend, rng: Some(rng), dense: leaves.len(), leaves, lookup: None, _no_graph: None }
+    }
+
+    pub fn is_training(&self) -> bool {
+        self.rng.is_some()
+    }
+
+    fn leaf(&mut self, tensor: Tensor, backward: Option<Backward>) -> Tensor {
+        if self.is_training() {
+            self.leaves.push(Leaf { tensor: tensor.set_requires_grad(true), gradient: None, backward });
+        }
+        tensor
+    }
+
+    pub(super) fn record_lookup(&mut self, rows: Tensor, lookup: Lookup) -> Tensor {
+        assert!(self.lookup.replace((lookup, self.leaves.len())).is_none(), "a pass reads the embeddings once");
+        self.leaf(rows, None)
+    }
+
+    /// Hands on a kernel's `output`. Given the inputs and the output's gradient, `backward` fills their gradients.
+    pub(super) fn record<const COUNT: usize>(
+        &mut self,
+        output: Tensor,
+        inputs: [Tensor; COUNT],
+        backward: impl FnOnce([&[f32]; COUNT], &[f32], [&mut [f32]; COUNT]) + 'static,
+    ) -> Tensor {
+        use crate::kernel::{floats, floats_mut};
+        let backward = move |d_output: &Tensor| {
+            let mut gradients = inputs.each_ref().map(Tensor::empty_like);
+            backward(inputs.each_ref().map(floats), floats(d_output), gradients.each_mut().map(floats_mut));
+            inputs.into_iter().zip(gradients).collect()
+        };
+        self.leaf(output, Some(Box::new(backward)))
+    }
+
+    /// Carries the gradient of the scalar `root` through libtorch's graph to the leaves.
+    fn spread(&mut self, root: &Tensor) {
+        let leaves = Vec::from_iter(self.leaves.iter().map(|leaf| &leaf.tensor));
+        // The graph is kept, since two kernels' inputs may share a part of it.
+        let gradients = Tensor::run_backward(&[root], &leaves, true, false);
+        self.leaves.iter_mut().zip(gradients).filter(|(_, gradient)| gradient.defined()).for_each(|(leaf, g)| leaf.add(g));
+    }
+
+    pub fn backward(mut self, loss: &Tensor) -> Gradients {
+        self.spread(loss);
+        for at in (0..self.leaves.len()).rev() {
+            let Some(backward) = self.leaves[at].backward.take() else { continue };
+            for (input, gradient) in backward(&self.leaves[at].take_gradient()) {
+                let is_input = |leaf: &&mut Leaf| leaf.tensor.data_ptr() == input.data_ptr() && leaf.tensor.size() == input.size();
+                match self.leaves.iter_mut().find(is_input) {
+                    Some(leaf) => leaf.add(gradient),
+                    None if input.requires_grad() => self.spread(&(input * gradient).sum(Kind::Float)),
+                    None => {}
+                }
+            }
+        }
+        let (lookup, at) = self.lookup.take().expect("every network reads embeddings");
+        let rows = lookup.drop_out(self.backend, self.leaves[at].take_gradient());
+        Gradients { dense: self.leaves[..self.dense].iter_mut().map(Leaf::take_gradient).collect(), ids: lookup.ids, rows }
+    }
+}

@@ -1,0 +1,62 @@
+//! A network's weights by name, either drawn afresh or taken from a stored set.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use tch::Tensor;
+
+use super::Backend;
+use crate::system::random::{Rng, rng};
+
+const EMBEDDING: &str = "embedding";
+
+pub struct Weights {
+    pub backend: Backend,
+    /// [tokens, width]
+    pub embedding: Tensor,
+    pub dense: Vec<(String, Tensor)>,
+}
+
+impl Weights {
+    pub fn named(&self) -> impl Iterator<Item = (&str, &Tensor)> {
+        self.dense.iter().map(|(name, tensor)| (name.as_str(), tensor)).chain([(EMBEDDING, &self.embedding)])
+    }
+}
+
+/// Hands each layer its weights, so that one constructor serves a new network and a stored one.
+pub struct Builder {
+    backend: Backend,
+    /// None if every weight must be among the given.
+    seed: Option<u64>,
+    given: BTreeMap<String, Tensor>,
+    dense: Vec<(String, Tensor)>,
+}
+
+impl Builder {
+    pub fn fresh(backend: Backend, seed: u64, embedding: Tensor) -> Self {
+        Self { seed: Some(seed), ..Self::stored(backend, [(EMBEDDING.into(), embedding)].into()) }
+    }
+
+    pub fn stored(backend: Backend, given: BTreeMap<String, Tensor>) -> Self {
+        Self { backend, seed: None, given, dense: Vec::new() }
+    }
+
+    fn take(&mut self, name: &str, shape: &[usize], draw: impl FnOnce(&mut Rng) -> Tensor) -> Result<Tensor> {
+        let drawn = || self.seed.map(|seed| draw(&mut rng(seed, name, 0)));
+        let tensor = self.given.remove(name).or_else(drawn).with_context(|| format!("it has no weight {name}"))?;
+        let found = Vec::from_iter(tensor.size().into_iter().map(|size| size as usize));
+        ensure!(found == shape, "the weight {name} has the shape {found:?}, and the config and tokenizer say {shape:?}");
+        Ok(tensor.to(self.backend.device()))
+    }
+
+    pub fn dense(&mut self, name: &str, shape: &[usize], draw: impl FnOnce(&mut Rng) -> Tensor) -> Result<Tensor> {
+        let tensor = self.take(name, shape, draw)?.set_requires_grad(true);
+        self.dense.push((name.into(), tensor.shallow_clone()));
+        Ok(tensor)
+    }
+
+    pub fn finish(mut self, tokens: usize, width: usize) -> Result<Weights> {
+        let embedding = self.take(EMBEDDING, &[tokens, width], |_| unreachable!("a fresh builder is given it"))?;
+        Ok(Weights { backend: self.backend, embedding, dense: self.dense })
+    }
+}

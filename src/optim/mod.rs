@@ -1,0 +1,18 @@
+//! Adam, dense and sparse, and the learning rate's schedule.
+
+mod adam;
+
+pub use adam::Adam;
+
+use crate::config::Schedule;
+
+/// The share of the budget over which a decaying rate first climbs.
+const WARM_UP: f64 = 0.01;
+
+/// The factor on the learning rate when `progress`, from 0 to 1, of the budget is spent.
+pub fn rate_factor(schedule: Schedule, progress: f64) -> f64 {
+    match schedule {
+        Schedule::Constant => 1.0,
+        Schedule::Linear => (0.1 + progress / WARM_UP).min(1.0 - progress).max(0.0),
+    }
+}

@@ -1,0 +1,14 @@
+//! Results as tables for people to read.
+
+pub mod dataset;
+pub mod runs;
+
+use comfy_table::{CellAlignment, Table, presets};
+
+/// Markdown, which also reads well on a terminal. The first `words` columns are words, and the rest numbers.
+fn table(header: &[&str], words: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::ASCII_MARKDOWN).set_header(header).add_rows(rows);
+    table.column_iter_mut().skip(words).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.to_string()
+}

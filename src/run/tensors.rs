@@ -1,0 +1,70 @@
+//! Safetensors files that are written whole or not at all, with a note of ours and a checksum in the header.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use safetensors::tensor::{Metadata, TensorInfo};
+use safetensors::{Dtype, SafeTensors};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tch::{Device, Kind, Tensor};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::kernel::floats;
+use crate::system::files::{map, replace};
+
+/// The one key of the header's metadata: several would come out in any order. It holds `CHECKSUM NOTE`.
+const KEY: &str = "incong";
+
+fn checksum<'a>(note: &str, data: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut hasher = Xxh3Default::new();
+    hasher.update(note.as_bytes());
+    data.for_each(|bytes| hasher.update(bytes));
+    format!("{:016x}", hasher.digest())
+}
+
+pub fn write<'a>(path: &Path, note: &impl Serialize, tensors: impl Iterator<Item = (String, &'a Tensor)>) -> Result<()> {
+    let tensors = BTreeMap::from_iter(tensors.map(|(name, tensor)| (name, tensor.detach().to(Device::Cpu))));
+    let data = || tensors.values().map(|tensor| bytemuck::cast_slice::<f32, u8>(floats(tensor)));
+    let mut end = 0;
+    let describe = |(name, tensor): (&String, &Tensor)| {
+        let start = end;
+        end += tensor.numel() * size_of::<f32>();
+        let shape = tensor.size().into_iter().map(|size| size as usize).collect();
+        (name.clone(), TensorInfo { dtype: Dtype::F32, shape, data_offsets: (start, end) })
+    };
+    let note = serde_json::to_string(note)?;
+    let metadata = HashMap::from([(KEY.into(), format!("{} {note}", checksum(&note, data())))]);
+    let mut header = serde_json::to_vec(&Metadata::new(Some(metadata), tensors.iter().map(describe).collect())?)?;
+    header.resize(header.len().next_multiple_of(8), b' ');
+    replace(path, |file| {
+        file.write_all(&(header.len() as u64).to_le_bytes())?;
+        file.write_all(&header)?;
+        Ok(data().try_for_each(|bytes| file.write_all(bytes))?)
+    })
+}
+
+pub fn read<Note: DeserializeOwned>(path: &Path) -> Result<(Note, BTreeMap<String, Tensor>)> {
+    let file = map(path)?;
+    let parse = || -> Result<_> {
+        let (_, header) = SafeTensors::read_metadata(&file)?;
+        let ours = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY)?.split_once(' '));
+        let (expected, note) = ours.context("its header has no checksum")?;
+        let views = BTreeMap::from_iter(SafeTensors::deserialize(&file)?.tensors());
+        let intact = views.values().all(|view| view.dtype() == Dtype::F32)
+            && checksum(note, views.values().map(|view| view.data())) == expected;
+        ensure!(intact, "its checksum is not the one that it was written with");
+        let tensors = views.into_iter().map(|(name, view)| {
+            let shape = Vec::from_iter(view.shape().iter().map(|&size| size as i64));
+            Ok((name, Tensor::f_from_data_size(view.data(), &shape, Kind::Float)?))
+        });
+        Ok((serde_json::from_str(note)?, tensors.collect::<Result<_>>()?))
+    };
+    parse().with_context(|| damaged(path))
+}
+
+fn damaged(path: &Path) -> String {
+    format!("{} is damaged", path.display())
+}

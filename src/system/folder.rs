@@ -1,0 +1,135 @@
+//! Folders that we store, datasets and runs: they carry a format version and appear whole or not at all.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, Checksum, cannot_read, cannot_write};
+
+/// A kind of stored folder.
+pub struct Kind {
+    /// What users call it. Its manifest is `NOUN.json`.
+    pub noun: &'static str,
+    pub format_version: u32,
+    /// The command that makes one.
+    pub command: &'static str,
+}
+
+/// What a manifest holds besides its owner's fields.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest<T> {
+    format_version: u32,
+    #[serde(flatten)]
+    pub about: T,
+    /// Files that never change, by their path in the folder.
+    pub files: BTreeMap<String, Checksum>,
+}
+
+impl<T> Manifest<T> {
+    /// The path of a file of `folder`, once it is known to be intact.
+    pub fn verified(&self, folder: &Path, name: &str) -> Result<PathBuf> {
+        let path = folder.join(name);
+        let checksum = self.files.get(name).with_context(|| format!("the manifest lacks {}", path.display()))?;
+        checksum.verify(&path)?;
+        Ok(path)
+    }
+}
+
+impl Kind {
+    pub fn manifest_path(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.json", self.noun))
+    }
+
+    pub fn open<T: DeserializeOwned>(&self, folder: &Path) -> Result<Manifest<T>> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u32,
+        }
+        let (Kind { noun, command, .. }, name, path) = (self, folder.display(), self.manifest_path(folder));
+        ensure!(folder.exists(), "there is no {noun} at {name}: `{command}` makes one");
+        ensure!(path.exists(), "{name} is not a {noun}: it has no {noun}.json (`{command}` makes one)");
+        let found = files::read_json::<Version>(&path)?.format_version;
+        ensure!(
+            found == self.format_version,
+            "{} has format version {found}, and this incong reads version {}: upgrade incong",
+            path.display(),
+            self.format_version
+        );
+        files::read_json(&path)
+    }
+
+    /// Refuses a `target` that holds anything, unless it is of this kind and `overwrite` was asked for.
+    pub fn check_free(&self, target: &Path, overwrite: bool) -> Result<()> {
+        if !target.exists() || fs::read_dir(target).is_ok_and(|mut entries| entries.next().is_none()) {
+            return Ok(());
+        }
+        let (noun, name) = (self.noun, target.display());
+        ensure!(self.manifest_path(target).exists(), "{name} already exists and is not a {noun}: name another --out");
+        ensure!(overwrite, "a {noun} already exists at {name}: name another --out, or replace it with --overwrite");
+        Ok(())
+    }
+
+    /// Begins a folder that will take `target`'s place when it is finished.
+    pub fn stage(&'static self, target: &Path, overwrite: bool) -> Result<Staged> {
+        self.check_free(target, overwrite)?;
+        // Resolved, so that a link to another disk is followed and not replaced.
+        let target = fs::canonicalize(target).or_else(|_| std::path::absolute(target))?;
+        let (Some(parent), Some(name)) = (target.parent(), target.file_name()) else {
+            bail!("{} cannot be a {}: name another --out", target.display(), self.noun);
+        };
+        let staging = fs::create_dir_all(parent)
+            .and_then(|()| tempfile::Builder::new().prefix(&files::partial(name.as_ref())).tempdir_in(parent))
+            .with_context(|| cannot_write(&target))?;
+        let path = staging.path().join("new");
+        fs::create_dir(&path).with_context(|| cannot_write(&target))?;
+        Ok(Staged { kind: self, target, overwrite, staging, path })
+    }
+}
+
+/// A folder being written. Dropped unfinished, it vanishes.
+pub struct Staged {
+    kind: &'static Kind,
+    target: PathBuf,
+    overwrite: bool,
+    staging: tempfile::TempDir,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A place on the same disk for a file that will not be kept.
+    pub fn scratch(&self, name: &str) -> PathBuf {
+        self.staging.path().join(name)
+    }
+
+    /// Writes the manifest, with a checksum for each of `fixed`, and moves the folder into place.
+    pub fn finish<T: Serialize>(self, about: T, fixed: impl IntoIterator<Item = String>) -> Result<()> {
+        let checksums = fixed.into_iter().map(|name| Ok((name.clone(), Checksum::of(&self.path.join(name))?)));
+        let files = checksums.collect::<Result<_>>()?;
+        let manifest = Manifest { format_version: self.kind.format_version, about, files };
+        files::write_json(&self.kind.manifest_path(&self.path), &manifest)?;
+        self.kind.check_free(&self.target, self.overwrite)?;
+        if self.target.exists() {
+            let _not_in_use = lock(&self.target)?;
+            fs::rename(&self.target, self.scratch("old")).with_context(|| cannot_write(&self.target))?;
+        }
+        fs::rename(&self.path, &self.target).with_context(|| cannot_write(&self.target))
+    }
+}
+
+/// Keeps other processes from changing `folder` until the result is dropped or this process ends.
+pub fn lock(folder: &Path) -> Result<File> {
+    let handle = File::open(folder).with_context(|| cannot_read(folder))?;
+    match handle.try_lock() {
+        Err(TryLockError::WouldBlock) => bail!("{} is in use by another incong process", folder.display()),
+        // Some cluster file systems have no locks, and must still be able to hold a run.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(handle),
+    }
+}

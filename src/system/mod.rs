@@ -1,0 +1,7 @@
+//! What every command needs of the machine: files, signals, progress and seeded randomness.
+
+pub mod files;
+pub mod folder;
+pub mod interrupt;
+pub mod progress;
+pub mod random;

@@ -1,0 +1,26 @@
+//! Randomness that depends on a seed and a place, never on threads or on what ran before.
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+pub type Rng = rand::rngs::ChaCha8Rng;
+
+/// The generator for the `index`th use of `purpose`.
+pub fn rng(seed: u64, purpose: &str, index: u64) -> Rng {
+    Rng::seed_from_u64(xxh3_64_with_seed(&index.to_le_bytes(), xxh3_64_with_seed(purpose.as_bytes(), seed)))
+}
+
+/// The numbers below `count`, shuffled.
+pub fn permutation(count: usize, rng: &mut Rng) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.shuffle(rng);
+    order
+}
+
+/// `amount` different numbers below `count`, ascending; all of them if there are no more.
+pub fn subset(count: usize, amount: usize, rng: &mut Rng) -> Vec<usize> {
+    let mut chosen = rand::seq::index::sample(rng, count, amount.min(count)).into_vec();
+    chosen.sort_unstable();
+    chosen
+}

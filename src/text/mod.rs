@@ -1,0 +1,16 @@
+//! From raw text to paragraphs, sentences, words and token ids.
+
+mod merges;
+mod normalize;
+mod paragraphs;
+mod ragged;
+mod sentences;
+mod tokenizer;
+mod words;
+
+pub use normalize::{fold, tidy};
+pub use paragraphs::paragraphs;
+pub use ragged::Ragged;
+pub use sentences::sentences;
+pub use tokenizer::{Tokenizer, WordCounts};
+pub use words::{count_words, for_each_word};

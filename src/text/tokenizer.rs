@@ -1,0 +1,147 @@
+//! A run's vocabulary of words or subwords, and the ids that it gives to text.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{fold, for_each_word, merges};
+use crate::config::{TokenKind, TokenizerConfig};
+
+const UNKNOWN: u32 = 0;
+/// Marks the piece that opens a word. It cannot be part of one.
+const OPENS: char = '▁';
+/// In bytes. Longer words are addresses and noise, and stay out of the vocabulary.
+const LONGEST_WORD: usize = 60;
+/// Rarer words than this many hardly change the merges, and would cost seconds.
+const WORDS_FOR_MERGES: usize = 400_000;
+
+/// Folded words and their counts, commonest first.
+#[derive(Serialize, Deserialize)]
+pub struct WordCounts(Vec<(String, u64)>);
+
+impl WordCounts {
+    pub fn new<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
+        let usable = counts.into_iter().filter(|(word, _)| word.len() <= LONGEST_WORD);
+        let mut counts: Vec<_> = usable.map(|(word, count)| (Reverse(count), word)).collect();
+        counts.sort_unstable();
+        Self(counts.into_iter().map(|(Reverse(count), word)| (word.into(), count)).collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Vocabulary {
+    kind: TokenKind,
+    /// A token's place is its id.
+    tokens: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Vocabulary", into = "Vocabulary")]
+pub struct Tokenizer {
+    vocabulary: Vocabulary,
+    /// Whole words, and the pieces that open one.
+    openers: HashMap<Box<str>, u32>,
+    followers: HashMap<Box<str>, u32>,
+}
+
+impl From<Vocabulary> for Tokenizer {
+    fn from(vocabulary: Vocabulary) -> Self {
+        let (mut openers, mut followers) = (HashMap::default(), HashMap::default());
+        for (token, id) in vocabulary.tokens.iter().zip(0..).skip(1) {
+            match (vocabulary.kind, token.strip_prefix(OPENS)) {
+                (TokenKind::Word, _) => openers.insert(token.as_str().into(), id),
+                (TokenKind::Subword, Some(piece)) => openers.insert(piece.into(), id),
+                (TokenKind::Subword, None) => followers.insert(token.as_str().into(), id),
+            };
+        }
+        Self { vocabulary, openers, followers }
+    }
+}
+
+impl From<Tokenizer> for Vocabulary {
+    fn from(tokenizer: Tokenizer) -> Self {
+        tokenizer.vocabulary
+    }
+}
+
+impl Tokenizer {
+    pub fn learn(counts: &WordCounts, config: &TokenizerConfig) -> Self {
+        let mut tokens = vec!["<unk>".to_string()];
+        match config.kind {
+            TokenKind::Word => {
+                let common = counts.0.iter().take_while(|(_, count)| *count >= config.min_count);
+                tokens.extend(common.take(config.size - 1).map(|(word, _)| word.clone()));
+            }
+            TokenKind::Subword => {
+                let common = counts.0.iter().take(WORDS_FOR_MERGES);
+                let marked: Vec<_> = common.map(|(word, count)| (format!("{OPENS}{word}"), *count)).collect();
+                tokens.extend(merges::learn(&marked, config.size - 1, config.min_count));
+            }
+        }
+        Vocabulary { kind: config.kind, tokens }.into()
+    }
+
+    /// The number of ids.
+    pub fn len(&self) -> usize {
+        self.vocabulary.tokens.len()
+    }
+
+    /// Never empty: a text with no words is one unknown token.
+    pub fn encode(&self, text: &str) -> Vec<u32> {
+        let mut ids = Vec::with_capacity(text.len() / 4);
+        for_each_word(&fold(text), |word| match self.openers.get(word) {
+            Some(&id) => ids.push(id),
+            None if self.vocabulary.kind == TokenKind::Word || word.len() > LONGEST_WORD => ids.push(UNKNOWN),
+            None => self.push_pieces(word, &mut ids),
+        });
+        if ids.is_empty() {
+            ids.push(UNKNOWN);
+        }
+        ids
+    }
+
+    /// Takes the longest known piece, again and again.
+    fn push_pieces(&self, word: &str, ids: &mut Vec<u32>) {
+        let longest = |pieces: &HashMap<Box<str>, u32>, text: &str| {
+            (1..=text.len()).rev().find_map(|end| Some((*pieces.get(text.get(..end)?)?, end)))
+        };
+        let mut at = 0;
+        while at < word.len() {
+            let rest = &word[at..];
+            let opener = if at == 0 { longest(&self.openers, rest) } else { None };
+            let piece = opener.or_else(|| longest(&self.followers, rest));
+            let (id, length) = piece.unwrap_or((UNKNOWN, rest.chars().next().map_or(1, char::len_utf8)));
+            ids.push(id);
+            at += length;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tokens(kind: TokenKind, text: &str) -> Vec<String> {
+        let counts = WordCounts::new([("play", 9), ("ing", 1), ("sing", 5), ("ring", 4), ("서울", 6), ("rare", 1)]);
+        let learned = Tokenizer::learn(&counts, &TokenizerConfig { kind, size: 100, min_count: 2 });
+        let stored: Tokenizer = serde_json::from_str(&serde_json::to_string(&learned).unwrap()).unwrap();
+        assert_eq!(stored.encode(text), learned.encode(text));
+        stored.encode(text).into_iter().map(|id| stored.vocabulary.tokens[id as usize].clone()).collect()
+    }
+
+    #[test]
+    fn words_are_known_or_unknown() {
+        assert_eq!(tokens(TokenKind::Word, "Play rare 서울"), ["play", "<unk>", "서울"]);
+        assert_eq!(tokens(TokenKind::Word, ""), ["<unk>"]);
+    }
+
+    #[test]
+    fn subwords_spell_new_words() {
+        assert_eq!(tokens(TokenKind::Subword, "Playing 서울시"), ["▁play", "ing", "▁서울", "<unk>"]);
+    }
+}

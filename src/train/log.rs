@@ -1,0 +1,51 @@
+//! A run's `log.jsonl`: a whole line for each step.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::system::files::cannot_write;
+
+#[derive(Serialize, Deserialize)]
+pub struct Line {
+    pub step: u64,
+    pub tokens: u64,
+    pub seconds: f64,
+    pub loss: f64,
+    pub learning_rate: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dev_auroc: Option<f64>,
+}
+
+pub struct Log {
+    path: PathBuf,
+    file: File,
+    bytes: u64,
+}
+
+impl Log {
+    /// Drops the lines after `step`, which will be run again.
+    pub fn open(run: &Path, step: u64) -> Result<Self> {
+        let path = run.join("log.jsonl");
+        let open = || -> Result<_> {
+            let file = File::options().read(true).append(true).create(true).open(&path)?;
+            let lines = BufReader::new(&file).lines().map_while(Result::ok);
+            let kept = lines.take_while(|line| serde_json::from_str(line).is_ok_and(|line: Line| line.step <= step));
+            let bytes = kept.map(|line| line.len() as u64 + 1).sum();
+            file.set_len(bytes)?;
+            Ok((file, bytes))
+        };
+        let (file, bytes) = open().with_context(|| cannot_write(&path))?;
+        Ok(Self { path, file, bytes })
+    }
+
+    pub fn write(&mut self, line: &Line) -> Result<()> {
+        let line = serde_json::to_string(line)? + "\n";
+        let written = self.file.write_all(line.as_bytes()).inspect_err(|_| drop(self.file.set_len(self.bytes)));
+        self.bytes += line.len() as u64;
+        written.with_context(|| cannot_write(&self.path))
+    }
+}
