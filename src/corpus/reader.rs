@@ -66,7 +66,8 @@ impl OpenFile {
             (0, None) => bail!("{} has no records", self.name),
             _ if self.bad == 0 => {}
             _ => {
-                let unlisted = if self.bad > REPORTED { format!("; the first {REPORTED} are listed") } else { "".into() };
+                let unlisted =
+                    if self.bad > REPORTED { format!("; the first {REPORTED} are listed") } else { "".into() };
                 note(format!("{}: skipped {} of {} records{unlisted}", self.name, self.bad, self.bad + self.good));
             }
         }
@@ -105,7 +106,8 @@ impl Reader {
             match self.next() {
                 Ok(Some(record)) => {
                     // Every piece of text also costs a fixed amount further on.
-                    size += record.article.paragraphs.iter().chain([&record.headline]).map(|p| p.len() + 32).sum::<usize>();
+                    size +=
+                        record.article.paragraphs.iter().chain([&record.headline]).map(|p| p.len() + 32).sum::<usize>();
                     records.push(record);
                 }
                 Ok(None) => break,

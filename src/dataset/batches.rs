@@ -79,7 +79,9 @@ impl<'a> Batches<'a> {
     /// The steps that read about as much text as the split holds.
     pub fn steps_an_epoch(&self) -> u64 {
         let rounds = match self.supply {
-            Supply::FreshPairs => self.store.paragraph_count() as f64 / (self.store.len() * self.config.paragraphs) as f64,
+            Supply::FreshPairs => {
+                self.store.paragraph_count() as f64 / (self.store.len() * self.config.paragraphs) as f64
+            }
             _ => 1.0,
         };
         (rounds.max(1.0) * self.steps_a_round() as f64) as u64
@@ -119,7 +121,10 @@ impl<'a> Batches<'a> {
                         let at = rng.random_range(0..body.len());
                         let all = sentences(store.text(&body[at]));
                         headline = all[rng.random_range(0..all.len())];
-                        places = subset(body.len() - 1, self.config.paragraphs, rng).into_iter().map(|p| p + usize::from(p >= at)).collect();
+                        places = subset(body.len() - 1, self.config.paragraphs, rng)
+                            .into_iter()
+                            .map(|p| p + usize::from(p >= at))
+                            .collect();
                     }
                     batch.pairs.headlines.push(headline);
                     for place in places {

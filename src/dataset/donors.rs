@@ -31,7 +31,8 @@ impl<'a> Donors<'a> {
     pub fn draws(&self, target: usize, mut rng: Rng) -> impl Iterator<Item = usize> {
         let draw = move |tried: usize| {
             let topics = self.topics.as_ref().filter(|_| tried < SIMILAR_TRIES);
-            let similar = topics.and_then(|(of, with)| with.row(*of.row(target).choose(&mut rng)? as usize).choose(&mut rng));
+            let similar =
+                topics.and_then(|(of, with)| with.row(*of.row(target).choose(&mut rng)? as usize).choose(&mut rng));
             similar.map_or_else(|| rng.random_range(0..self.store.len()), |&donor| donor as usize)
         };
         (0..).map(draw).filter(move |&donor| self.store.group(donor) != self.store.group(target))
@@ -41,7 +42,9 @@ impl<'a> Donors<'a> {
 /// An article's topic is its category. With none, or none that is shared, they are its words of highest TF-IDF.
 fn topics(store: &Store) -> (Ragged, Ragged) {
     let mut sizes = HashMap::<u32, u32>::default();
-    (0..store.len()).filter_map(|article| store.category(article)).for_each(|category| *sizes.entry(category).or_default() += 1);
+    (0..store.len())
+        .filter_map(|article| store.category(article))
+        .for_each(|category| *sizes.entry(category).or_default() += 1);
     let category = |article| store.category(article).filter(|category| sizes[category] > 1);
     let counts = |article| {
         let mut counts = HashMap::<u64, u32>::default();
@@ -58,8 +61,12 @@ fn topics(store: &Store) -> (Ragged, Ragged) {
         }
     }
     let keywords = |article| {
-        let weight = |(word, count): (u64, u32)| (f64::from(count) * (store.len() as f64 / f64::from(holders[&word])).ln(), word);
-        let mut words: Vec<_> = counts(article).into_iter().filter(|(word, _)| holders[word] > 1).map(weight).collect();
+        let weight = |(word, count): (u64, u32)| {
+            (f64::from(count) * (store.len() as f64 / f64::from(holders[&word])).ln(), word)
+        };
+        // A word of one article finds no donor, and a word of most articles is no topic.
+        let telling = |(word, _): &(u64, u32)| (2..=store.len() / 2).contains(&(holders[word] as usize));
+        let mut words: Vec<_> = counts(article).into_iter().filter(telling).map(weight).collect();
         words.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         words.iter().take(KEYWORDS).map(|word| word.1 as u32).collect()
     };

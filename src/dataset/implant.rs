@@ -32,7 +32,9 @@ impl<'a> Implanter<'a> {
         types.into_iter().find_map(|number| {
             let fault = [Fault::Type1, Fault::Type2, Fault::Type3, Fault::Type4][usize::from(number) - 1];
             let donors = self.donors.draws(target, Rng::from_rng(rng));
-            donors.take(TRIES).find_map(|donor| self.place(fault, target, donor, rng).filter(|example| self.fits(example)))
+            donors
+                .take(TRIES)
+                .find_map(|donor| self.place(fault, target, donor, rng).filter(|example| self.fits(example)))
         })
     }
 
@@ -66,7 +68,8 @@ impl<'a> Implanter<'a> {
             total(&foreign) / total(&lines[1..])
         };
         let is_foreign = || {
-            let own = foldhash::HashSet::from_iter(self.store.body(example.target).iter().map(|line| self.store.text(line)));
+            let own =
+                foldhash::HashSet::from_iter(self.store.body(example.target).iter().map(|line| self.store.text(line)));
             foreign.iter().all(|line| !own.contains(self.store.text(line)))
         };
         share(|line| line.words) <= WORD_SHARE && share(|line| line.bytes) < 0.5 && is_foreign()

@@ -75,7 +75,8 @@ pub fn read(source: &Source, cleanser: &Cleanser, scratch: &Path, summary: &mut 
                 summary.remove_article(Rule::Advertisement, judged.lines[1..].iter().map(|line| line.1));
                 continue;
             }
-            let (mut lines, mut keys) = (Vec::with_capacity(judged.lines.len()), Vec::with_capacity(judged.lines.len()));
+            let (mut lines, mut keys) =
+                (Vec::with_capacity(judged.lines.len()), Vec::with_capacity(judged.lines.len()));
             for (line, (rule, words, key)) in texts(&record).zip(judged.lines) {
                 if let Some(rule) = rule {
                     summary.remove_paragraph(rule, words);

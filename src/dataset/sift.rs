@@ -10,11 +10,12 @@ use crate::corpus::cleanse::Rule;
 
 /// Removes them, and gives the keys of the repeated lines, ascending.
 pub fn sift(articles: &mut Vec<Candidate>, config: &CleanseConfig, summary: &mut Summary) -> Vec<u64> {
-    let remove = |articles: &mut Vec<Candidate>, rule, goes: &mut dyn FnMut(&Candidate) -> bool, summary: &mut Summary| {
-        for article in articles.extract_if(.., |article| goes(article)) {
-            summary.remove_article(rule, article.lines[1..].iter().map(|line| line.words));
-        }
-    };
+    let remove =
+        |articles: &mut Vec<Candidate>, rule, goes: &mut dyn FnMut(&Candidate) -> bool, summary: &mut Summary| {
+            for article in articles.extract_if(.., |article| goes(article)) {
+                summary.remove_article(rule, article.lines[1..].iter().map(|line| line.words));
+            }
+        };
     if config.duplicates {
         let mut seen = HashSet::default();
         let mut is_copy = |article: &Candidate| article.lines.len() > 1 && !seen.insert(article.body_key());

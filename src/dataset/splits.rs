@@ -41,7 +41,8 @@ pub fn deal(articles: &[Candidate], config: &DatasetConfig, seed: u64) -> Result
          own, and a dataset needs {}",
         3 * FEWEST
     );
-    let wanted = [config.dev, config.test].map(|size| if size < 1.0 { size * count as f64 } else { size }.round() as usize);
+    let wanted =
+        [config.dev, config.test].map(|size| if size < 1.0 { size * count as f64 } else { size }.round() as usize);
     let (mut splits, mut sizes) = ([Vec::new(), Vec::new(), Vec::new()], [0; 2]);
     for group in permutation(different, &mut rng(seed, "splits", 0)) {
         let group = std::mem::take(&mut groups[group]);

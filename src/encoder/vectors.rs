@@ -54,7 +54,8 @@ impl<'a> Learner<'a> {
             others.push(rest.into_iter().map(|at| lines[at + usize::from(at >= anchor)]).collect());
         }
         let encode = |lines: Vec<_>| {
-            let tokens = |line| self.tokenizer.encode(self.store.text(line)).into_iter().take(self.config.model.chunk_tokens);
+            let tokens =
+                |line| self.tokenizer.encode(self.store.text(line)).into_iter().take(self.config.model.chunk_tokens);
             Vec::from_iter(lines.iter().flat_map(tokens))
         };
         Ragged::from_iter(anchors.into_par_iter().chain(others).map(encode).collect::<Vec<_>>())
@@ -72,7 +73,9 @@ impl<'a> Learner<'a> {
         // Cross-entropy by rows and by columns. The logits are bounded, so one exponential serves both.
         let odds = logits.exp();
         let totals = odds.sum_dim_intlist(0, false, None).log() + odds.sum_dim_intlist(1, false, None).log();
-        let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * crate::knob("SHARP", SHARPNESS)).mean(None);
+        let loss = (totals / 2.0
+            - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * crate::knob("SHARP", SHARPNESS))
+        .mean(None);
         let rate = self.config.vectors.learning_rate * rate_factor(Schedule::Linear, progress);
         self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], f64::MAX);
         loss.double_value(&[])

@@ -34,7 +34,8 @@ impl Scored {
 
     /// A score of `threshold` or more says incongruent.
     pub fn accuracy(&self, threshold: f64) -> f64 {
-        self.0.iter().filter(|(score, incongruent)| (*score >= threshold) == *incongruent).count() as f64 / self.len() as f64
+        self.0.iter().filter(|(score, incongruent)| (*score >= threshold) == *incongruent).count() as f64
+            / self.len() as f64
     }
 
     /// The lowest threshold of the highest accuracy, midway between two scores.

@@ -42,7 +42,8 @@ impl Job {
     pub fn evaluate(&self, run: &Path) -> Result<Evaluation> {
         let detector = Detector::open(run, self.device)?;
         let data = self.data.clone().map_or_else(|| own_dataset(run), Ok)?;
-        let scored = if data.is_dir() { self.score_dataset(&detector, &data) } else { self.score_file(&detector, &data) }?;
+        let scored =
+            if data.is_dir() { self.score_dataset(&detector, &data) } else { self.score_file(&detector, &data) }?;
         let (threshold, auroc) = (detector.best.threshold, scored.auroc());
         if auroc.is_none() {
             note(format!("warning: {}: every article has the same label, so there is no AUROC", data.display()));
@@ -69,7 +70,10 @@ impl Job {
                 headline: headline.into(),
                 paragraphs: paragraphs.into_iter().map(String::from).collect(),
             }));
-            block.iter().zip(detector.score(&articles)).for_each(|(example, s)| scored.push(s.score, example.label == 1));
+            block
+                .iter()
+                .zip(detector.score(&articles))
+                .for_each(|(example, s)| scored.push(s.score, example.label == 1));
             let message = format!("scored {} of {} articles", scored.len(), examples.len());
             progress.show(scored.len() as f64 / examples.len() as f64, message);
         }

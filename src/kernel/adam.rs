@@ -19,7 +19,14 @@ pub struct Step {
 
 impl Step {
     /// Row `i` of `gradient` belongs to row `ids[i]` of the weights and moments. No id occurs twice.
-    pub fn apply(self, isa: Isa, [weights, means, squares]: [&mut [f32]; 3], width: usize, ids: &[u32], gradient: &[f32]) {
+    pub fn apply(
+        self,
+        isa: Isa,
+        [weights, means, squares]: [&mut [f32]; 3],
+        width: usize,
+        ids: &[u32],
+        gradient: &[f32],
+    ) {
         let mut rows: Vec<(usize, &[f32])> = ids.iter().map(|&id| id as usize).zip(gradient.chunks(width)).collect();
         rows.sort_unstable_by_key(|row| row.0);
         let size = ROWS * width;

@@ -61,9 +61,9 @@ impl Attention<'_> {
         };
         let shards: Vec<_> = self.pairs.par_chunks(size).zip(d_logits.par_chunks(size)).map(shard).collect();
         gradients.par_iter_mut().enumerate().for_each(|(at, sum)| {
- sum.fill(0.0);
- shards.iter().for_each(|shard| add(sum, &shard[at]));
-});
+            sum.fill(0.0);
+            shards.iter().for_each(|shard| add(sum, &shard[at]));
+        });
     }
 
     #[inline(always)]
@@ -78,7 +78,8 @@ impl Attention<'_> {
             matches.push(dot(row(queries, headline, width), row(states, chunk, width)));
             // A lone chunk has all the weight, whatever its energy.
             if chunks.len() > 1 {
-                for ((out, a), b) in tanhs.iter_mut().zip(row(keys, chunk, width)).zip(row(query_keys, headline, width)) {
+                for ((out, a), b) in tanhs.iter_mut().zip(row(keys, chunk, width)).zip(row(query_keys, headline, width))
+                {
                     *out = tanh(a + b);
                 }
             }
@@ -102,7 +103,8 @@ impl Attention<'_> {
             add_scaled(&mut d_states[place..], d_match, row(queries, pair[0], width));
             add_scaled(&mut d_queries[headline..], d_match, row(states, chunk, width));
             if chunks.len() > 1 {
-                let (d_energy, tanhs) = (d_match * (scratch.matches[at] - logit), &mut scratch.tanhs[at * width..][..width]);
+                let (d_energy, tanhs) =
+                    (d_match * (scratch.matches[at] - logit), &mut scratch.tanhs[at * width..][..width]);
                 add_scaled(d_v, d_energy, tanhs);
                 for (value, v) in tanhs.iter_mut().zip(v) {
                     *value = d_energy * v * (1.0 - *value * *value);

@@ -22,8 +22,9 @@ impl Buffer {
         let map = take(bytes).or_else(|| take(2 * bytes)).unwrap_or_else(|| {
             // This one will serve requests of half its size too.
             drop(take(bytes / 2));
-            let map = MmapMut::map_anon(bytes)
-                .unwrap_or_else(|_| std::alloc::handle_alloc_error(std::alloc::Layout::array::<f32>(len).expect("fits")));
+            let map = MmapMut::map_anon(bytes).unwrap_or_else(|_| {
+                std::alloc::handle_alloc_error(std::alloc::Layout::array::<f32>(len).expect("fits"))
+            });
             #[cfg(target_os = "linux")]
             let _only_advice = map.advise(memmap2::Advice::HugePage);
             map

@@ -65,7 +65,9 @@ impl Packed {
     pub fn multiply(&self, a: Matrix, c: &mut [f32], c_stride: usize, accumulate: bool) {
         assert_eq!(a.columns, self.depth);
         // SAFETY: a `Matrix` was checked to hold its rows.
-        unsafe { self.tiles(a.rows, |row| a.values.as_ptr().add(row * a.stride), (a.stride, 1), c, c_stride, accumulate) }
+        unsafe {
+            self.tiles(a.rows, |row| a.values.as_ptr().add(row * a.stride), (a.stride, 1), c, c_stride, accumulate)
+        }
     }
 
     /// # Safety
@@ -162,7 +164,8 @@ mod tests {
         for isa in Isa::available() {
             for (rows, depth, columns) in [(1, 1, 1), (7, 5, 17), (9, 700, 48), (21, 33, 100), (3, 300, 440)] {
                 let (a, b) = (numbers(rows * depth), numbers(depth * columns));
-                let cell = |at: usize| (0..depth).map(|k| a[at / columns * depth + k] * b[k * columns + at % columns]).sum();
+                let cell =
+                    |at: usize| (0..depth).map(|k| a[at / columns * depth + k] * b[k * columns + at % columns]).sum();
                 let expected: Vec<f32> = (0..rows * columns).map(cell).collect();
                 let flip = |m: &[f32], width: usize| -> Vec<f32> {
                     (0..width).flat_map(|column| m.iter().skip(column).step_by(width).copied()).collect()

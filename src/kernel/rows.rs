@@ -38,7 +38,9 @@ impl Dropout {
 }
 
 pub fn gather(table: &[f32], width: usize, ids: &[u32], out: &mut [f32]) {
-    out.par_chunks_mut(width).zip(ids).for_each(|(row, &id)| row.copy_from_slice(&table[id as usize * width..][..width]));
+    out.par_chunks_mut(width)
+        .zip(ids)
+        .for_each(|(row, &id)| row.copy_from_slice(&table[id as usize * width..][..width]));
 }
 
 /// Each row of `out` is the sum of the table's rows that its bag names. With the bags transposed, this is

@@ -29,8 +29,11 @@ impl Ahde {
         let (matching, width) = (start == Start::Matching, 2 * paragraph_hidden);
         let bound = (width as f64).sqrt().recip();
         let k = crate::knob;
-        let words = Gru::new(builder, "words", embedding, word_hidden, matching.then_some([k("Z0", 1.0), k("Z1", 5.0)]))?;
-        let mut upper = |name| Gru::new(builder, name, word_hidden, paragraph_hidden, matching.then_some([k("U0", -1.0), k("U1", 1.0)]));
+        let words =
+            Gru::new(builder, "words", embedding, word_hidden, matching.then_some([k("Z0", 1.0), k("Z1", 5.0)]))?;
+        let mut upper = |name| {
+            Gru::new(builder, name, word_hidden, paragraph_hidden, matching.then_some([k("U0", -1.0), k("U1", 1.0)]))
+        };
         let (forward, backward) = (upper("chunks.forward")?, upper("chunks.backward")?);
         let mut uniform = |name, shape: &[usize]| builder.dense(name, shape, |rng| init::uniform(rng, shape, bound));
         Ok(Self {

@@ -34,7 +34,12 @@ pub struct Lesson {
 }
 
 impl Neural {
-    pub fn new(architecture: Architecture, config: &Config, tokenizer: Tokenizer, mut builder: Builder) -> Result<Self> {
+    pub fn new(
+        architecture: Architecture,
+        config: &Config,
+        tokenizer: Tokenizer,
+        mut builder: Builder,
+    ) -> Result<Self> {
         let network = match architecture {
             Architecture::Ahde => Box::new(Ahde::new(&mut builder, &config.model)?),
         };

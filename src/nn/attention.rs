@@ -30,8 +30,8 @@ fn in_libtorch(backend: Backend, inputs: [&Tensor; 5], bodies: &Ragged, pairs: &
     let [pair, headline, chunk] = [0, 1, 2].map(|column| backend.indices(rows.clone().map(|row| row[column])));
     let energies = (keys.index_select(0, &chunk) + query_keys.index_select(0, &headline)).tanh().mv(v);
     let matches = (queries.index_select(0, &headline) * states.index_select(0, &chunk)).sum_dim_intlist(1, false, None);
-    let zeros = Tensor::zeros([pairs.len() as i64], (Kind::Float, backend.device()));
-    let highest = zeros.scatter_reduce(0, &pair, &energies.detach(), "amax");
-    let weights = (energies - highest.index_select(0, &pair)).exp();
-    zeros.index_add(0, &pair, &(&weights * matches)) / zeros.index_add(0, &pair, &weights)
+    // An energy is at most the sum of |v|, so in double precision the softmax needs no shift.
+    let weights = energies.to_kind(Kind::Double).exp();
+    let total = |terms: &Tensor| Tensor::zeros([pairs.len() as i64], (Kind::Double, backend.device())).index_add(0, &pair, terms);
+    (total(&(&weights * matches)) / total(&weights)).to_kind(Kind::Float)
 }

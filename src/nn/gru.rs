@@ -15,7 +15,13 @@ pub struct Gru {
 
 impl Gru {
     /// With `memory`, the layer starts out averaging its inputs: its update gates' biases run over that range.
-    pub fn new(builder: &mut Builder, name: &str, inputs: usize, hidden: usize, memory: Option<[f64; 2]>) -> Result<Self> {
+    pub fn new(
+        builder: &mut Builder,
+        name: &str,
+        inputs: usize,
+        hidden: usize,
+        memory: Option<[f64; 2]>,
+    ) -> Result<Self> {
         let (bound, size) = ((hidden as f64).sqrt().recip(), hidden as i64);
         let w_ih = builder.dense(&format!("{name}.w_ih"), &[3 * hidden, inputs], |rng| {
             let weights = init::uniform(rng, &[3 * hidden, inputs], bound);
@@ -61,9 +67,12 @@ impl Gru {
         let mut positions = Vec::with_capacity(sequences.values().len());
         for (time, &width) in widths.iter().enumerate() {
             let spans = order[..width].iter().map(|&row| sequences.span(row));
-            positions.extend(spans.map(|span| if reading == Reading::Backward { span.end - 1 - time } else { span.start + time }));
+            positions.extend(
+                spans.map(|span| if reading == Reading::Backward { span.end - 1 - time } else { span.start + time }),
+            );
         }
-        let packed = inputs.index_select(0, &backend.indices(positions.iter().map(|&at| sequences.values()[at] as usize)));
+        let packed =
+            inputs.index_select(0, &backend.indices(positions.iter().map(|&at| sequences.values()[at] as usize)));
         let widths = Tensor::from_slice(&Vec::from_iter(widths.iter().map(|&width| width as i64)));
         let start = Tensor::zeros([1, order.len() as i64, self.hidden as i64], (Kind::Float, backend.device()));
         // cuDNN wants the weights end to end in one block, and warns at every call otherwise.

@@ -57,7 +57,8 @@ impl Pass {
     }
 
     pub fn training(weights: &Weights, rng: Rng) -> Self {
-        let leaf = |(_, tensor): &(String, Tensor)| Leaf { tensor: tensor.shallow_clone(), gradient: None, backward: None };
+        let leaf =
+            |(_, tensor): &(String, Tensor)| Leaf { tensor: tensor.shallow_clone(), gradient: None, backward: None };
         let leaves = Vec::from_iter(weights.dense.iter().map(leaf));
         Self { backend: weights.backend, rng: Some(rng), dense: leaves.len(), leaves, lookup: None, _no_graph: None }
     }
@@ -99,7 +100,11 @@ impl Pass {
         let leaves = Vec::from_iter(self.leaves.iter().map(|leaf| &leaf.tensor));
         // The graph is kept, since two kernels' inputs may share a part of it.
         let gradients = Tensor::run_backward(&[root], &leaves, true, false);
-        self.leaves.iter_mut().zip(gradients).filter(|(_, gradient)| gradient.defined()).for_each(|(leaf, g)| leaf.add(g));
+        self.leaves
+            .iter_mut()
+            .zip(gradients)
+            .filter(|(_, gradient)| gradient.defined())
+            .for_each(|(leaf, g)| leaf.add(g));
     }
 
     pub fn backward(mut self, loss: &Tensor) -> Gradients {
@@ -107,7 +112,8 @@ impl Pass {
         for at in (0..self.leaves.len()).rev() {
             let Some(backward) = self.leaves[at].backward.take() else { continue };
             for (input, gradient) in backward(&self.leaves[at].take_gradient()) {
-                let is_input = |leaf: &&mut Leaf| leaf.tensor.data_ptr() == input.data_ptr() && leaf.tensor.size() == input.size();
+                let is_input =
+                    |leaf: &&mut Leaf| leaf.tensor.data_ptr() == input.data_ptr() && leaf.tensor.size() == input.size();
                 match self.leaves.iter_mut().find(is_input) {
                     Some(leaf) => leaf.add(gradient),
                     None if input.requires_grad() => self.spread(&(input * gradient).sum(Kind::Float)),
@@ -117,6 +123,10 @@ impl Pass {
         }
         let (lookup, at) = self.lookup.take().expect("every network reads embeddings");
         let rows = lookup.drop_out(self.backend, self.leaves[at].take_gradient());
-        Gradients { dense: self.leaves[..self.dense].iter_mut().map(Leaf::take_gradient).collect(), ids: lookup.ids, rows }
+        Gradients {
+            dense: self.leaves[..self.dense].iter_mut().map(Leaf::take_gradient).collect(),
+            ids: lookup.ids,
+            rows,
+        }
     }
 }

@@ -45,7 +45,10 @@ impl Builder {
         let drawn = || self.seed.map(|seed| draw(&mut rng(seed, name, 0)));
         let tensor = self.given.remove(name).or_else(drawn).with_context(|| format!("it has no weight {name}"))?;
         let found = Vec::from_iter(tensor.size().into_iter().map(|size| size as usize));
-        ensure!(found == shape, "the weight {name} has the shape {found:?}, and the config and tokenizer say {shape:?}");
+        ensure!(
+            found == shape,
+            "the weight {name} has the shape {found:?}, and the config and tokenizer say {shape:?}"
+        );
         Ok(tensor.to(self.backend.device()))
     }
 

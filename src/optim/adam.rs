@@ -26,12 +26,16 @@ impl Adam {
     /// The moments, for a checkpoint.
     pub fn named<'a>(&'a self, weights: &'a Weights) -> impl Iterator<Item = (String, &'a Tensor)> {
         let moments = weights.named().zip(&self.moments);
-        moments.flat_map(|((name, _), moments)| MOMENTS.map(|moment| format!("{moment}.{name}")).into_iter().zip(moments))
+        moments
+            .flat_map(|((name, _), moments)| MOMENTS.map(|moment| format!("{moment}.{name}")).into_iter().zip(moments))
     }
 
     pub fn restore(weights: &Weights, stored: &BTreeMap<String, Tensor>) -> Result<Self> {
         let find = |name: String| {
-            stored.get(&name).map(|moment| moment.to(weights.backend.device())).with_context(|| format!("it lacks {name}"))
+            stored
+                .get(&name)
+                .map(|moment| moment.to(weights.backend.device()))
+                .with_context(|| format!("it lacks {name}"))
         };
         let both = |(name, _)| Ok([find(format!("{}.{name}", MOMENTS[0]))?, find(format!("{}.{name}", MOMENTS[1]))?]);
         Ok(Self { moments: weights.named().map(both).collect::<Result<_>>()? })
@@ -43,7 +47,9 @@ impl Adam {
         let all = || gradients.dense.iter().chain([&gradients.rows]);
         let norm = Tensor::stack(&Vec::from_iter(all().map(Tensor::norm)), 0).norm().double_value(&[]);
         let [first, second] = BETAS.map(|beta| 1.0 - beta.powf(step as f64 + 1.0));
-        for (at, (((_, weight), [mean, square]), gradient)) in weights.named().zip(&mut self.moments).zip(all()).enumerate() {
+        for (at, (((_, weight), [mean, square]), gradient)) in
+            weights.named().zip(&mut self.moments).zip(all()).enumerate()
+        {
             let sparse = at == gradients.dense.len();
             let step = Step {
                 betas: BETAS.map(|beta| beta as f32),
@@ -55,7 +61,8 @@ impl Adam {
             match weights.backend {
                 Backend::Kernels(isa) => {
                     let width = *weight.size().last().expect("no weight is a scalar") as usize;
-                    let ids = if sparse { gradients.ids.clone() } else { (0..(weight.numel() / width) as u32).collect() };
+                    let ids =
+                        if sparse { gradients.ids.clone() } else { (0..(weight.numel() / width) as u32).collect() };
                     step.apply(isa, state.each_mut().map(floats_mut), width, &ids, floats(gradient));
                 }
                 backend if sparse => {
@@ -91,17 +98,22 @@ mod tests {
         let draw = |index, rows| init::gaussian(&mut rng(1, "test", index), &[rows, 5], 1.0);
         for backend in Isa::available().into_iter().map(Backend::Kernels).chain([Backend::Libtorch(tch::Device::Cpu)]) {
             let mut builder = Builder::fresh(backend, 1, draw(0, 300));
-            builder.dense("w", &[3, 5], |_| draw(1, 3)).unwrap();
+            let _ = builder.dense("w", &[3, 5], |_| draw(1, 3)).unwrap();
             let (weights, read) = (builder.finish(300, 5).unwrap(), backend.indices([299, 4]));
             let mut adam = Adam::new(&weights);
 
             let store = tch::nn::VarStore::new(tch::Device::Cpu);
-            let expected = store.root().var_copy("all", &Tensor::cat(&[draw(1, 3), draw(0, 300).index_select(0, &read)], 0));
+            let expected =
+                store.root().var_copy("all", &Tensor::cat(&[draw(1, 3), draw(0, 300).index_select(0, &read)], 0));
             let mut reference = tch::nn::Adam::default().build(&store, 0.1).unwrap();
             for step in 0..6 {
                 let gradient = draw(step + 2, 5) * (step as f64 / 10.0);
                 reference.backward_step_clip_norm(&(&expected * &gradient).sum(None), 1.0);
-                let gradients = Gradients { dense: vec![gradient.narrow(0, 0, 3)], ids: vec![299, 4], rows: gradient.narrow(0, 3, 2) };
+                let gradients = Gradients {
+                    dense: vec![gradient.narrow(0, 0, 3)],
+                    ids: vec![299, 4],
+                    rows: gradient.narrow(0, 3, 2),
+                };
                 adam.update(&weights, &gradients, step, [0.1; 2], 1.0);
             }
             let found = Tensor::cat(&[&weights.dense[0].1, &weights.embedding.index_select(0, &read)], 0);

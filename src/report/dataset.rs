@@ -22,7 +22,16 @@ pub fn describe(summary: &Summary) -> String {
         vec![name.into(), removed.articles.to_string(), removed.paragraphs.to_string(), removed.tokens.to_string()]
     });
     let columns = [
-        "Dataset", "Train", "Dev", "Test", "Headline tokens", "chunks", "tokens/chunk", "Body tokens", "chunks", "tokens/chunk",
+        "Dataset",
+        "Train",
+        "Dev",
+        "Test",
+        "Headline tokens",
+        "chunks",
+        "tokens/chunk",
+        "Body tokens",
+        "chunks",
+        "tokens/chunk",
     ];
     let types = Vec::from_iter(summary.types.iter().map(|(fault, count)| format!("{fault:?} {count}").to_lowercase()));
     format!(
@@ -38,7 +47,8 @@ pub fn describe(summary: &Summary) -> String {
 fn row(name: &str, set: &SetSummary) -> Vec<String> {
     let samples: u64 = set.samples.iter().sum();
     let averages = |&Lengths { tokens, chunks }| {
-        [(tokens, samples), (chunks, samples), (tokens, chunks)].map(|(sum, count)| format!("{:.2}", sum as f64 / count as f64))
+        [(tokens, samples), (chunks, samples), (tokens, chunks)]
+            .map(|(sum, count)| format!("{:.2}", sum as f64 / count as f64))
     };
     let counts = set.samples.map(|count| count.to_string());
     [name.to_string()].into_iter().chain(counts).chain(averages(&set.headline)).chain(averages(&set.body)).collect()

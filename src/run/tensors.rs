@@ -25,7 +25,11 @@ fn checksum<'a>(note: &str, data: impl Iterator<Item = &'a [u8]>) -> String {
     format!("{:016x}", hasher.digest())
 }
 
-pub fn write<'a>(path: &Path, note: &impl Serialize, tensors: impl Iterator<Item = (String, &'a Tensor)>) -> Result<()> {
+pub fn write<'a>(
+    path: &Path,
+    note: &impl Serialize,
+    tensors: impl Iterator<Item = (String, &'a Tensor)>,
+) -> Result<()> {
     let tensors = BTreeMap::from_iter(tensors.map(|(name, tensor)| (name, tensor.detach().to(Device::Cpu))));
     let data = || tensors.values().map(|tensor| bytemuck::cast_slice::<f32, u8>(floats(tensor)));
     let mut end = 0;

@@ -58,6 +58,9 @@ fn stream(mut reader: Reader, detector: &Detector, sink: &mut Sink) -> Result<()
         }
         sink.write(&lines)?;
         count += articles.len();
-        progress.show(0.0, format!("scored {count} articles, {:.0} a second", count as f64 / began.elapsed().as_secs_f64()));
+        progress.show(
+            0.0,
+            format!("scored {count} articles, {:.0} a second", count as f64 / began.elapsed().as_secs_f64()),
+        );
     }
 }

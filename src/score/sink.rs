@@ -11,7 +11,11 @@ use crate::system::files::{cannot_write, partial};
 pub enum Sink {
     /// Standard output, a pipe or a device, with its name.
     Stream(PathBuf, Box<dyn Write>),
-    File { path: PathBuf, file: File, bytes: u64 },
+    File {
+        path: PathBuf,
+        file: File,
+        bytes: u64,
+    },
 }
 
 impl Sink {
@@ -31,9 +35,13 @@ impl Sink {
     /// `lines` are whole lines, and a file gets all of them or none.
     pub fn write(&mut self, lines: &[u8]) -> Result<()> {
         match self {
-            Sink::Stream(name, out) => out.write_all(lines).and_then(|()| out.flush()).with_context(|| cannot_write(name)),
+            Sink::Stream(name, out) => {
+                out.write_all(lines).and_then(|()| out.flush()).with_context(|| cannot_write(name))
+            }
             Sink::File { path, file, bytes } => {
-                file.write_all(lines).inspect_err(|_| drop(file.set_len(*bytes))).with_context(|| cannot_write(path))?;
+                file.write_all(lines)
+                    .inspect_err(|_| drop(file.set_len(*bytes)))
+                    .with_context(|| cannot_write(path))?;
                 *bytes += lines.len() as u64;
                 Ok(())
             }
@@ -44,7 +52,9 @@ impl Sink {
     pub fn finish(self, outcome: Result<()>) -> Result<()> {
         let Sink::File { path, file, bytes } = self else { return outcome };
         match outcome {
-            Ok(()) => file.sync_all().and_then(|()| fs::rename(partial(&path), &path)).with_context(|| cannot_write(&path)),
+            Ok(()) => {
+                file.sync_all().and_then(|()| fs::rename(partial(&path), &path)).with_context(|| cannot_write(&path))
+            }
             Err(cause) if bytes > 0 => Err(anyhow!("{cause:#}; the scores so far are in {}", partial(&path).display())),
             Err(cause) => {
                 let _ = fs::remove_file(partial(&path));

@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn the_budget_further_along_counts_and_a_resumed_one_fits_the_time_left() {
-        let timed = Budget { steps: 100, began: Instant::now(), seconds: Some(60.0), reserve: 10.0, origin: (10.0, 0.5) };
+        let timed =
+            Budget { steps: 100, began: Instant::now(), seconds: Some(60.0), reserve: 10.0, origin: (10.0, 0.5) };
         assert_eq!([10.0, 30.0, 50.0, 70.0].map(|now| timed.progress_at(1, now)), [0.5, 0.75, 1.0, 1.0]);
         assert_eq!(timed.progress_at(90, 30.0), 0.9);
         assert_eq!(Budget { seconds: None, ..timed }.progress_at(1, 1e9), 0.01);

@@ -71,7 +71,10 @@ impl Job {
         let config = with_datasets(asked.clone());
         let ignored = config.differences(&asked)?.join("; ");
         if !ignored.is_empty() {
-            note(format!("warning: {} was built with {ignored}; only build-dataset can change that", self.data.display()));
+            note(format!(
+                "warning: {} was built with {ignored}; only build-dataset can change that",
+                self.data.display()
+            ));
         }
         Ok(config)
     }
@@ -93,7 +96,8 @@ impl Job {
         // A damaged dataset must show before a run is made, or an old one replaced.
         dataset.verify()?;
         let tokenizer = Tokenizer::learn(&dataset.words()?, &config.tokenizer);
-        let about = About { design: self.design, dataset: self.data.clone(), dataset_fingerprint: dataset.fingerprint() };
+        let about =
+            About { design: self.design, dataset: self.data.clone(), dataset_fingerprint: dataset.fingerprint() };
         Ok((Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?)?, config))
     }
 

@@ -34,14 +34,16 @@ struct Trainer<'a> {
 pub fn train(job: &Job, run: &Run, config: &Config, dataset: &Dataset, backend: Backend) -> Result<Outcome> {
     let (store, dev) = (dataset.articles(Split::Train)?, Dev::open(dataset)?);
     let batches = Batches::new(dataset, &store, config, job.design.ip)?;
-    let steps = if config.train.steps > 0 { config.train.steps } else { config.train.epochs * batches.steps_an_epoch() };
+    let steps =
+        if config.train.steps > 0 { config.train.steps } else { config.train.epochs * batches.steps_an_epoch() };
     let resumed = Checkpoint::read(run, config, backend)?;
     let seconds = match (job.max_minutes, &resumed) {
         (Some(minutes), _) => Some(minutes * 60.0),
         (None, Some(resumed)) => resumed.state.seconds_left,
         (None, None) => Some(config.train.max_minutes * 60.0).filter(|&seconds| seconds > 0.0),
     };
-    let from = resumed.as_ref().map_or(String::new(), |resumed| format!(", resuming after step {}", resumed.state.steps));
+    let from =
+        resumed.as_ref().map_or(String::new(), |resumed| format!(", resuming after step {}", resumed.state.steps));
     let (name, device) = (job.design.name(), backend.name());
     note(format!("training {name} on {device} with {} articles, for at most {steps} steps{from}", store.len()));
 
@@ -63,9 +65,16 @@ impl Trainer<'_> {
             log.write(&line)?;
 
             let state = &mut self.now.state;
-            let stopped_early = state.progress < 1.0 && train.patience > 0 && state.passes_without_gain >= train.patience;
+            let stopped_early =
+                state.progress < 1.0 && train.patience > 0 && state.passes_without_gain >= train.patience;
             if let Some(best) = state.best.filter(|_| state.progress >= 1.0 || stopped_early) {
-                return Ok(Outcome { steps: state.steps, tokens: state.tokens, seconds: state.seconds, stopped_early, best });
+                return Ok(Outcome {
+                    steps: state.steps,
+                    tokens: state.tokens,
+                    seconds: state.seconds,
+                    stopped_early,
+                    best,
+                });
             }
             let loss = *recent_loss.insert(recent_loss.map_or(line.loss, |loss: f64| 0.95 * loss + 0.05 * line.loss));
             let (speed, left) = (line.tokens as f64 / line.seconds, left(self.budget.forecast(state.progress)));
@@ -86,9 +95,20 @@ impl Trainer<'_> {
     fn step(&mut self) -> Result<Line> {
         let (began, train, Checkpoint { neural, adam, state }) = (Instant::now(), &self.config.train, &mut self.now);
         let lesson = neural.learn(&self.batches.batch(state.steps), rng(self.config.seed, "dropout", state.steps));
-        ensure!(lesson.loss.is_finite(), "the loss is {} at step {}: lower train.learning_rate", lesson.loss, state.steps + 1);
+        ensure!(
+            lesson.loss.is_finite(),
+            "the loss is {} at step {}: lower train.learning_rate",
+            lesson.loss,
+            state.steps + 1
+        );
         let rate = train.learning_rate * rate_factor(train.schedule, state.progress);
-        adam.update(&neural.weights, &lesson.gradients, state.steps, [rate, rate * train.embedding_rate], train.clip_norm);
+        adam.update(
+            &neural.weights,
+            &lesson.gradients,
+            state.steps,
+            [rate, rate * train.embedding_rate],
+            train.clip_norm,
+        );
         state.steps += 1;
         state.tokens += lesson.tokens as u64;
         state.seconds += began.elapsed().as_secs_f64();

@@ -38,7 +38,10 @@ impl Dictionary {
         let in_word = |c: char| c.is_lowercase() || c.is_ascii_digit();
         let cuts_word = |at: usize| folded[..at].ends_with(in_word) && folded[at..].starts_with(in_word);
         self.alone.contains(bare(folded))
-            || self.anywhere.find_overlapping_iter(folded).any(|found| !cuts_word(found.start()) && !cuts_word(found.end()))
+            || self
+                .anywhere
+                .find_overlapping_iter(folded)
+                .any(|found| !cuts_word(found.start()) && !cuts_word(found.end()))
     }
 }
 

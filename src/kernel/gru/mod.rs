@@ -105,7 +105,8 @@ impl Gru<'_> {
         mut saved: Option<&mut [f32]>,
     ) -> (Vec<usize>, Vec<f32>) {
         let (hidden, stride) = (self.hidden(), self.stride());
-        let (mut states, mut scratch) = (Buffer::zeros(group.rows.len() * hidden), Buffer::new(group.rows.len() * stride));
+        let (mut states, mut scratch) =
+            (Buffer::zeros(group.rows.len() * hidden), Buffer::new(group.rows.len() * stride));
         let (mut rows, mut out) = (Vec::new(), Vec::new());
         for (time, &width) in group.widths.iter().enumerate() {
             let records = match &mut saved {
@@ -117,7 +118,9 @@ impl Gru<'_> {
             } else {
                 recurrent.multiply(Matrix::new(&states[..width * hidden], hidden), records, stride, false);
             }
-            for ((record, state), &sequence) in records.chunks_mut(stride).zip(states.chunks_mut(hidden)).zip(&group.rows) {
+            for ((record, state), &sequence) in
+                records.chunks_mut(stride).zip(states.chunks_mut(hidden)).zip(&group.rows)
+            {
                 let (position, row) = self.place(sequence, time);
                 let x = &projected[self.sequences.values()[position] as usize * 3 * hidden..][..3 * hidden];
                 self.isa.vectorise(
@@ -166,7 +169,9 @@ impl Gru<'_> {
         for (time, &width) in group.widths.iter().enumerate().rev() {
             start -= width;
             let now = &mut records[start * stride..][..width * stride];
-            for ((record, d_state), &sequence) in now.chunks_mut(stride).zip(d_states.chunks_mut(hidden)).zip(&group.rows) {
+            for ((record, d_state), &sequence) in
+                now.chunks_mut(stride).zip(d_states.chunks_mut(hidden)).zip(&group.rows)
+            {
                 self.isa.vectorise(
                     #[inline(always)]
                     || {
@@ -184,7 +189,8 @@ impl Gru<'_> {
             }
             // Every so often, while the records are still in the cache.
             if time == 1 || (time > 1 && summed - start >= 192) {
-                let part = |from, columns| Matrix::strided(&records[start * stride + from..], summed - start, columns, stride);
+                let part =
+                    |from, columns| Matrix::strided(&records[start * stride + from..], summed - start, columns, stride);
                 add_outer_products(self.isa, part(0, 3 * hidden), part(4 * hidden, hidden), d_w_hh);
                 summed = start;
             }

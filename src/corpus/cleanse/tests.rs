@@ -1,0 +1,70 @@
+//! Each rule takes its furniture, and leaves story that resembles it.
+
+use super::*;
+
+fn rule_under(config: &CleanseConfig, paragraph: &str) -> Option<Rule> {
+    Cleanser::new(Cleansing::new(config).unwrap()).unwrap().judge(&Article::new("Ferry stays", paragraph))[0]
+}
+
+#[test]
+fn furniture_is_named_and_story_is_kept() {
+    let cases: [(Option<Rule>, &[&str]); 6] = [
+        (
+            Some(Rule::Byline),
+            &[
+                "By Ana Brook and Tom Field",
+                "(Reporting by Ana Brook; editing by Tom Field)",
+                "김하늘 기자",
+                "（记者 王小明）",
+            ],
+        ),
+        (
+            Some(Rule::Caption),
+            &[
+                "Photo: the ferry at dawn",
+                "The ferry. (AP Photo/Ana Brook)",
+                "여객선이 들어온다. /뉴스1",
+                "写真：港の船",
+            ],
+        ),
+        (
+            Some(Rule::Footer),
+            &["© 2020 The Harbour Post", "Read more: our ferry guide", "* * *", "무단 전재 및 재배포 금지", "版权所有"],
+        ),
+        (
+            Some(Rule::Advertisement),
+            &["ADVERTISEMENT", "Click here to win a boat.", "[광고] 새 배를 만나보세요", "立即购买新船"],
+        ),
+        (Some(Rule::Echo), &["FERRY STAYS"]),
+        (
+            None,
+            &[
+                "By Monday the ferry was running again.",
+                "The advertisement cost the campaign $2 million.",
+                "Copyright law is at the heart of the case.",
+                "A photo of the ferry was shown in court.",
+                "Critics say readers subscribe nowadays for the puzzles.",
+                "그는 광고 회사에서 기자 회견을 열었다.",
+                "记者在港口看到了渡轮。",
+            ],
+        ),
+    ];
+    for (rule, paragraphs) in cases {
+        for paragraph in paragraphs {
+            assert_eq!(rule_under(&CleanseConfig::default(), paragraph), rule, "{paragraph}");
+        }
+    }
+}
+
+#[test]
+fn users_extend_the_dictionary_and_switch_rules_off() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "\u{feff}# boats\r\nBest  Boats in town\r\n=promo\r\n").unwrap();
+    let (ad_files, ad_phrases) = (vec![file.path().into()], vec!["yoga retreat".into()]);
+    let config = CleanseConfig { ad_files, ad_phrases, bylines: false, ..Default::default() };
+    for advertisement in ["Try the best boats in town!", "PROMO", "Book a Yoga Retreat."] {
+        assert_eq!(rule_under(&config, advertisement), Some(Rule::Advertisement), "{advertisement}");
+    }
+    assert_eq!(rule_under(&config, "The promo ran on Sunday."), None);
+    assert_eq!(rule_under(&config, "By Ana Brook"), None);
+}

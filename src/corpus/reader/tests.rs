@@ -1,0 +1,122 @@
+//! Files as people save them give the same articles, and bad ones a message with the place and the cause.
+
+use std::io::Write;
+
+use super::*;
+use crate::corpus::Article;
+
+const JSONL: &str = r#"{"id": 7, "headline": "Ferry stays", "body": "Fares rise, \"a bit\".\n\n배는 남는다."}
+{"id": "b", "Title": "東京の雨", "text": "雨が降った。"}
+"#;
+const CSV: &str =
+    "id,headline,body\n7,Ferry stays,\"Fares rise, \"\"a bit\"\".\n\n배는 남는다.\"\nb,東京の雨,雨が降った。\n";
+
+/// The records read before the end or an error, the count skipped, and the error.
+fn read_with(name: &str, bytes: &[u8], strict: bool, labelled: bool) -> (Vec<Record>, u64, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    let (mut reader, mut records) = (Reader::new(&Source { paths: vec![path], strict, labelled }).unwrap(), Vec::new());
+    loop {
+        match reader.batch(1 << 20) {
+            Ok(batch) if batch.is_empty() => return (records, reader.skipped, String::new()),
+            Ok(batch) => records.extend(batch),
+            Err(error) => return (records, reader.skipped, format!("{error:#}")),
+        }
+    }
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn every_form_gives_the_same_articles() {
+    let expected =
+        [Article::new("Ferry stays", "Fares rise, \"a bit\".\n배는 남는다."), Article::new("東京の雨", "雨が降った。")];
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let spreadsheet = "\u{feff}Crawl of May;;\r\n;;\r\n ID ;Headline;BODY;\r\n\
+                       7;Ferry stays;\"Fares rise, \"\"a bit\"\".\r\n배는 남는다.\";\r\n;;;\r\nb;東京の雨;雨が降った。;";
+    let forms: [(&str, Vec<u8>); 11] = [
+        ("a.jsonl", JSONL.into()),
+        ("a", format!("\u{feff}\r\n{}", JSONL.replace('\n', "\r\n\r\n")).into()),
+        ("a.jsonl", utf16(JSONL)),
+        ("a.jsonl.gz", JSONL.split_inclusive('\n').flat_map(|line| gzip(line.as_bytes())).collect()),
+        ("a.jsonl.zst", zstd::encode_all(JSONL.as_bytes(), 1).unwrap()),
+        ("a.csv.xz", liblzma::encode_all(CSV.as_bytes(), 1).unwrap()),
+        ("a.csv", CSV.into()),
+        ("a.csv", CSV.replace('\n', "\r").into()),
+        ("a.txt", utf16(CSV)),
+        ("a.csv", spreadsheet.into()),
+        ("a.tsv", spreadsheet.replace(';', "\t").into()),
+    ];
+    for (at, (name, bytes)) in forms.iter().enumerate() {
+        let (records, _, error) = read_with(name, bytes, true, false);
+        assert_eq!(error, "", "form {at}");
+        assert_eq!(Vec::from_iter(records.into_iter().map(|record| record.article)), expected, "form {at}");
+    }
+}
+
+#[test]
+fn an_id_stays_what_it_was_and_a_missing_one_is_the_place() {
+    let text = format!("{JSONL}{{\"headline\": \"h\", \"body\": \"b\"}}");
+    let ids = Vec::from_iter(read_with("a.jsonl", text.as_bytes(), true, false).0.iter().map(|r| r.id.to_string()));
+    assert_eq!(ids[..2], ["7", "\"b\""]);
+    assert!(ids[2].ends_with("a.jsonl:3\""), "{}", ids[2]);
+}
+
+#[test]
+fn a_bad_record_is_skipped_or_stops_a_strict_reader() {
+    let long = format!(r#"{{"headline": "h", "body": "{}"}}"#, "x".repeat(9 << 20));
+    let many = format!(r#"{{"headline": "h", "body": "{}"}}"#, "x\\n\\n".repeat(10_001));
+    let deep = format!(r#"{{"headline": "h", "body": {}"#, "[".repeat(100_000));
+    let cases: [(&str, &[u8], &str); 11] = [
+        ("a.jsonl", br#"{"headline": "h", "body": "cut"#, "line 3: not a JSON object"),
+        ("a.jsonl", br#"{"headline": "h"}"#, "line 3: no body field"),
+        ("a.jsonl", br#"{"headline": null, "body": "b"}"#, "line 3: the headline is empty"),
+        ("a.jsonl", br#"{"headline": "h", "body": 4}"#, "line 3: the body is not text"),
+        ("a.jsonl", b"{\"headline\": \"caf\xe9\", \"body\": \"b\"}", "line 3: the text is not valid UTF-8"),
+        ("a.jsonl", long.as_bytes(), "line 3: the record is longer than the limit of 8 MiB"),
+        ("a.jsonl", many.as_bytes(), "line 3: the body has 10001 paragraphs"),
+        ("a.jsonl", deep.as_bytes(), "line 3: not a JSON object"),
+        ("a.csv", b"c,a comma, unquoted,body", "line 6: the row has 4 columns, and the header has 3"),
+        ("a.csv", b"c,h,\"a \"stray\" quote\"", "line 6: a quote is not closed or not doubled"),
+        ("a.csv", b"c,h, ", "line 6: the body is empty"),
+    ];
+    for (name, bad, message) in cases {
+        let good = if name == "a.csv" { CSV } else { JSONL }.as_bytes();
+        let bytes = [good, bad, b"\n", good].concat();
+        let (records, skipped, error) = read_with(name, &bytes, false, false);
+        assert_eq!((records.len(), skipped, &*error), (4, 1, ""), "{message}");
+        let (records, _, error) = read_with(name, &bytes, true, false);
+        assert!(records.len() == 2 && error.contains(&format!("{name}: {message}")), "{error}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_as_a_whole_is_an_error() {
+    let archive = gzip(JSONL.repeat(50).as_bytes());
+    let cases: [(&str, &[u8], &str); 7] = [
+        ("a.csv", b"headline,story\nh,b\n", "line 1: no body column: looked for body"),
+        ("a.csv", b"\xc1\xa6\xb8\xf1,\xba\xbb\xb9\xae\n", "save the file as UTF-8"),
+        ("a.csv", b"", "it is empty"),
+        ("a.jsonl", b"\n", "has no records"),
+        ("a.jsonl", b"{\"name\": 1}\n", "has no good record, and 1 bad. The first: line 1: no headline field"),
+        ("a.json", b"[{\"headline\": \"h\"}]", "a JSON array"),
+        ("a.jsonl.gz", &archive[..archive.len() - 12], "cannot read"),
+    ];
+    for (name, bytes, message) in cases {
+        let error = read_with(name, bytes, false, false).2;
+        assert!(error.contains(name) && error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn labels_are_one_or_zero_however_written() {
+    let text = "headline,body,label\nh,b,1\nh,b,0.0\nh,b,TRUE\nh,b,2\n";
+    let (records, _, error) = read_with("a.csv", text.as_bytes(), true, true);
+    assert_eq!(Vec::from_iter(records.iter().map(|record| record.label)), [Some(true), Some(false), Some(true)]);
+    assert!(error.contains("line 5: the label is \"2\""), "{error}");
+}

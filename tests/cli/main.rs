@@ -1,0 +1,8 @@
+//! The `incong` program, end to end.
+
+mod cuda;
+mod errors;
+mod harness;
+mod news;
+mod resume;
+mod workflow;
