@@ -52,7 +52,3 @@ pub use cli::main;
 pub use corpus::Article;
 pub use nn::Device;
 pub use run::{Detector, Score};
-
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("K_{name}")).map_or(default, |value| value.parse().unwrap())
-}

@@ -31,6 +31,7 @@ impl Config {
         within("vectors.batch", vectors.batch, 2..=8192)?;
         within("vectors.learning_rate", vectors.learning_rate, 0.0..=10.0)?;
         within("model.embedding", model.embedding, 1..=2048)?;
+        within("model.embedding_scale", model.embedding_scale, 0.001..=100.0)?;
         within("model.word_hidden", model.word_hidden, 1..=2048)?;
         within("model.paragraph_hidden", model.paragraph_hidden, 1..=2048)?;
         within("model.dropout", model.dropout, 0.0..=0.95)?;
@@ -40,6 +41,7 @@ impl Config {
         within("train.negatives", train.negatives, 0..=8191)?;
         within("train.body_tokens", train.body_tokens, 1..=1_000_000)?;
         within("train.learning_rate", train.learning_rate, 0.0..=10.0)?;
+        within("train.embedding_rate", train.embedding_rate, 0.0..=1000.0)?;
         within("train.clip_norm", train.clip_norm, 0.001..=1e9)?;
         within("train.epochs", train.epochs, 1..=1_000_000)?;
         within("train.max_minutes", train.max_minutes, 0.0..=1e7)?;

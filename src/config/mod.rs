@@ -85,7 +85,6 @@ settings! {
         steps: u64 = 700,
         batch: usize = 1024,
         learning_rate: f64 = 0.01,
-        dropout: f64 = 0.0,
     }
 }
 
@@ -117,9 +116,9 @@ settings! {
         negatives: usize = 24,
         /// Training reads this much of a body, which bounds a step's memory. Scoring reads it all.
         body_tokens: usize = 4096,
-        learning_rate: f64 = 0.001,
-        embedding_rate: f64 = 1.0,
-        pseudo: f64 = 0.0,
+        learning_rate: f64 = 0.003,
+        /// The factor on the learning rate for the embeddings, each of which is seldom read.
+        embedding_rate: f64 = 2.0,
         schedule: Schedule = Schedule::Linear,
         clip_norm: f64 = 1.0,
         epochs: u64 = 10,

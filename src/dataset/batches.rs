@@ -115,19 +115,8 @@ impl<'a> Batches<'a> {
                 }
                 Supply::FreshPairs => {
                     let body = store.body(item);
-                    let mut headline = store.headline(item);
-                    let mut places = subset(body.len(), self.config.paragraphs, rng);
-                    if body.len() > 1 && rng.random_bool(self.config.pseudo) {
-                        let at = rng.random_range(0..body.len());
-                        let all = sentences(store.text(&body[at]));
-                        headline = all[rng.random_range(0..all.len())];
-                        places = subset(body.len() - 1, self.config.paragraphs, rng)
-                            .into_iter()
-                            .map(|p| p + usize::from(p >= at))
-                            .collect();
-                    }
-                    batch.pairs.headlines.push(headline);
-                    for place in places {
+                    batch.pairs.headlines.push(store.headline(item));
+                    for place in subset(body.len(), self.config.paragraphs, rng) {
                         batch.pairs.push_body(sentences(store.text(&body[place])));
                         batch.labels.push(0.0);
                     }

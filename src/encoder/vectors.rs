@@ -14,6 +14,8 @@ use crate::text::{Ragged, Tokenizer};
 
 /// The factor on a cosine before the softmax.
 const SHARPNESS: f64 = 20.0;
+/// How often the text to be matched is the headline, and not any line of the article.
+const HEADLINE_SHARE: f64 = 0.25;
 /// Document frequencies are counted in this many articles.
 const COUNTED: usize = 20_000;
 /// No article is met more often than this, on average: a small corpus would be learned by heart.
@@ -48,7 +50,7 @@ impl<'a> Learner<'a> {
         let (mut anchors, mut others) = (Vec::new(), Vec::new());
         for article in subset(self.store.len(), self.batch, rng) {
             let lines = self.store.lines(article);
-            let anchor = if rng.random_bool(crate::knob("HEAD", 0.25)) { 0 } else { rng.random_range(0..lines.len()) };
+            let anchor = if rng.random_bool(HEADLINE_SHARE) { 0 } else { rng.random_range(0..lines.len()) };
             anchors.push(vec![lines[anchor]]);
             let rest = subset(lines.len() - 1, rng.random_range(1..=3), rng);
             others.push(rest.into_iter().map(|at| lines[at + usize::from(at >= anchor)]).collect());
@@ -66,16 +68,14 @@ impl<'a> Learner<'a> {
         let mut rng = rng(self.config.seed, "vector batches", step);
         let (ids, bags) = self.bags(&mut rng).distinct();
         let mut pass = Pass::training(&self.weights, rng);
-        let rows = pass.embed(&self.weights.embedding, ids, self.config.vectors.dropout);
+        let rows = pass.embed(&self.weights.embedding, ids, 0.0);
         let sums = pass.sum_bags(&rows, &bags);
         let units = (&sums / sums.norm_scalaropt_dim(2, 1, true).clamp_min(1e-9)).chunk(2, 0);
-        let logits = pass.linear(&(&units[0] * crate::knob("SHARP", SHARPNESS)), &units[1]);
+        let logits = pass.linear(&(&units[0] * SHARPNESS), &units[1]);
         // Cross-entropy by rows and by columns. The logits are bounded, so one exponential serves both.
         let odds = logits.exp();
         let totals = odds.sum_dim_intlist(0, false, None).log() + odds.sum_dim_intlist(1, false, None).log();
-        let loss = (totals / 2.0
-            - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * crate::knob("SHARP", SHARPNESS))
-        .mean(None);
+        let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * SHARPNESS).mean(None);
         let rate = self.config.vectors.learning_rate * rate_factor(Schedule::Linear, progress);
         self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], f64::MAX);
         loss.double_value(&[])

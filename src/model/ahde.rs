@@ -28,12 +28,8 @@ impl Ahde {
         let &ModelConfig { embedding, word_hidden, paragraph_hidden, start, .. } = config;
         let (matching, width) = (start == Start::Matching, 2 * paragraph_hidden);
         let bound = (width as f64).sqrt().recip();
-        let k = crate::knob;
-        let words =
-            Gru::new(builder, "words", embedding, word_hidden, matching.then_some([k("Z0", 1.0), k("Z1", 5.0)]))?;
-        let mut upper = |name| {
-            Gru::new(builder, name, word_hidden, paragraph_hidden, matching.then_some([k("U0", -1.0), k("U1", 1.0)]))
-        };
+        let words = Gru::new(builder, "words", embedding, word_hidden, matching.then_some([1.0, 5.0]))?;
+        let mut upper = |name| Gru::new(builder, name, word_hidden, paragraph_hidden, matching.then_some([-1.0, 1.0]));
         let (forward, backward) = (upper("chunks.forward")?, upper("chunks.backward")?);
         let mut uniform = |name, shape: &[usize]| builder.dense(name, shape, |rng| init::uniform(rng, shape, bound));
         Ok(Self {
@@ -44,10 +40,10 @@ impl Ahde {
             headline_key: uniform("attention.headline", &[width, width])?,
             energy: uniform("attention.energy", &[width])?,
             bilinear: builder.dense("match.bilinear", &[width, width], |rng| match start {
-                Start::Matching => -Tensor::eye(width as i64, tch::kind::FLOAT_CPU) * k("M", 1.0),
+                Start::Matching => -Tensor::eye(width as i64, tch::kind::FLOAT_CPU),
                 Start::Random => init::uniform(rng, &[width, width], bound),
             })?,
-            bias: builder.dense("match.bias", &[1], |_| init::zeros(&[1]) + k("B", 0.0))?,
+            bias: builder.dense("match.bias", &[1], |_| init::zeros(&[1]))?,
         })
     }
 }

@@ -32,6 +32,8 @@ fn in_libtorch(backend: Backend, inputs: [&Tensor; 5], bodies: &Ragged, pairs: &
     let matches = (queries.index_select(0, &headline) * states.index_select(0, &chunk)).sum_dim_intlist(1, false, None);
     // An energy is at most the sum of |v|, so in double precision the softmax needs no shift.
     let weights = energies.to_kind(Kind::Double).exp();
-    let total = |terms: &Tensor| Tensor::zeros([pairs.len() as i64], (Kind::Double, backend.device())).index_add(0, &pair, terms);
+    let total = |terms: &Tensor| {
+        Tensor::zeros([pairs.len() as i64], (Kind::Double, backend.device())).index_add(0, &pair, terms)
+    };
     (total(&(&weights * matches)) / total(&weights)).to_kind(Kind::Float)
 }

@@ -31,7 +31,7 @@ impl Gru {
             weights
         })?;
         let w_hh = builder.dense(&format!("{name}.w_hh"), &[3 * hidden, hidden], |rng| {
-            let gain = if memory.is_some() { crate::knob("HH", 0.1) } else { 1.0 };
+            let gain = if memory.is_some() { 0.1 } else { 1.0 };
             Tensor::cat(&[(); 3].map(|()| init::orthogonal(rng, hidden, hidden)), 0) * gain
         })?;
         let b_ih = builder.dense(&format!("{name}.b_ih"), &[3 * hidden], |_| {
