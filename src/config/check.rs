@@ -15,7 +15,7 @@ fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>
 impl Config {
     /// Checks each value by itself.
     pub(super) fn check_ranges(&self) -> Result<()> {
-        let Config { seed, cleanse, dataset, tokenizer, vectors, model, train } = self;
+        let Config { seed, cleanse, dataset, tokenizer, vectors, model, features, xgb, svm, train, export, .. } = self;
         within("seed", *seed, 0..=i64::MAX as u64)?;
         ensure!(cleanse.repeats != 1, "cleanse.repeats is 1, which removes every line: use 2 or more, or 0 for off");
         for (key, size) in [("dataset.dev", dataset.dev), ("dataset.test", dataset.test)] {
@@ -28,6 +28,7 @@ impl Config {
         }
         within("dataset.swapped_headlines", dataset.swapped_headlines, 0.0..=1.0)?;
         within("tokenizer.size", tokenizer.size, 2..=2_000_000)?;
+        within("vectors.skipgram_epochs", vectors.skipgram_epochs, 1..=1000)?;
         within("vectors.batch", vectors.batch, 2..=8192)?;
         within("vectors.learning_rate", vectors.learning_rate, 0.0..=10.0)?;
         within("model.embedding", model.embedding, 1..=2048)?;
@@ -36,6 +37,25 @@ impl Config {
         within("model.paragraph_hidden", model.paragraph_hidden, 1..=2048)?;
         within("model.dropout", model.dropout, 0.0..=0.95)?;
         within("model.chunk_tokens", model.chunk_tokens, 1..=100_000)?;
+        within("model.filters", model.filters, 1..=2048)?;
+        within("the number of model.widths", model.widths.len(), 1..=16)?;
+        for &width in &model.widths {
+            within("an entry of model.widths", width, 1..=31)?;
+        }
+        within("features.max_rows", features.max_rows, 16..=100_000_000)?;
+        within("xgb.depth", xgb.depth, 1..=20)?;
+        within("xgb.eta", xgb.eta, 0.0001..=1.0)?;
+        within("xgb.column_sample", xgb.column_sample, 0.01..=1.0)?;
+        within("xgb.rounds", xgb.rounds, 1..=100_000)?;
+        within("the number of svm.kernels", svm.kernels.len(), 1..=2)?;
+        within("the number of svm.costs", svm.costs.len(), 1..=32)?;
+        for &cost in &svm.costs {
+            within("an entry of svm.costs", cost, 1e-6..=1e6)?;
+        }
+        within("svm.fourier_features", svm.fourier_features, 1..=16_384)?;
+        within("export.headline_tokens", export.headline_tokens, 2..=100_000)?;
+        within("export.body_tokens", export.body_tokens, 3..=100_000)?;
+        within("export.paragraph_tokens", export.paragraph_tokens, 3..=100_000)?;
         within("train.batch", train.batch, 2..=8192)?;
         within("train.paragraphs", train.paragraphs, 1..=10_000)?;
         within("train.negatives", train.negatives, 0..=8191)?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use toml::{Table, Value};
 
-use super::Config;
+use super::{Config, SCOPED_DEFAULTS, Scope};
 use crate::system::files::read_text;
 
 /// What the user asked for, weakest first.
@@ -18,25 +18,39 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn over(&self, base: Config) -> Result<Config> {
+    /// Within a layer, the `[for.SCOPE]` tables of `scopes` win over the rest, the later over the earlier.
+    pub fn over(&self, base: Config, scopes: &[Scope]) -> Result<Config> {
         let mut config = base;
         if let Some(path) = &self.file {
-            let text = read_text(path)?;
-            config = config.with_file(path, &text).with_context(|| path.display().to_string())?;
+            let (text, before) = (read_text(path)?, config.clone());
+            config = config.with_text(&text, scopes).with_context(|| path.display().to_string())?;
+            // The paths that a file names are relative to it.
+            let folder = path.parent().unwrap_or(Path::new(""));
+            if config.cleanse.ad_files != before.cleanse.ad_files {
+                config.cleanse.ad_files.iter_mut().for_each(|file| *file = folder.join(&file));
+            }
+            if config.vectors.file != before.vectors.file && config.vectors.file != Path::new("") {
+                config.vectors.file = folder.join(&config.vectors.file);
+            }
         }
         for (key, text) in &self.values {
             let value = text.parse().unwrap_or_else(|_| Value::String(text.clone()));
             let layer = key.rsplit('.').fold(value, |inner, name| Table::from_iter([(name.into(), inner)]).into());
-            config = config.with(layer).with_context(|| format!("setting {key}={text}"))?;
+            config = config.with(layer, scopes).with_context(|| format!("setting {key}={text}"))?;
         }
         Ok(config)
     }
 }
 
 impl Config {
-    /// The defaults under one file.
+    /// The best recipe that we know for these scopes.
+    pub fn defaults(scopes: &[Scope]) -> Config {
+        Config::default().with_text(SCOPED_DEFAULTS, scopes).expect("the defaults are valid")
+    }
+
+    /// A resolved config, as a run stores it.
     pub fn read(path: &Path) -> Result<Config> {
-        Layers { file: Some(path.into()), values: Vec::new() }.over(Config::default())
+        Config::default().with_text(&read_text(path)?, &[]).with_context(|| path.display().to_string())
     }
 
     /// Each setting that `other` changes, in words.
@@ -48,22 +62,23 @@ impl Config {
         Ok(changed.map(|(key, value)| format!("{key} = {value}, not {}", theirs[key])).collect())
     }
 
-    fn with_file(self, path: &Path, text: &str) -> Result<Config> {
+    fn with_text(self, text: &str, scopes: &[Scope]) -> Result<Config> {
         // Read as a config first: only that error carries the line and column.
-        let alone: Config = toml::from_str(text).map_err(|cause| anyhow!("{}", cause.to_string().trim_end()))?;
-        let mut config = self.with(toml::from_str::<Table>(text)?.into())?;
-        if !alone.cleanse.ad_files.is_empty() {
-            let folder = path.parent().unwrap_or(Path::new(""));
-            config.cleanse.ad_files = alone.cleanse.ad_files.iter().map(|file| folder.join(file)).collect();
-        }
-        Ok(config)
+        toml::from_str::<Config>(text).map_err(|cause| anyhow!("{}", cause.to_string().trim_end()))?;
+        self.with(toml::from_str::<Table>(text)?.into(), scopes)
     }
 
-    fn with(self, layer: Value) -> Result<Config> {
-        let mut merged = Value::try_from(self)?;
+    fn with(self, layer: Value, scopes: &[Scope]) -> Result<Config> {
+        let (mut merged, scoped) = (Value::try_from(self)?, layer.get("for").cloned());
         merge(&mut merged, layer);
-        let config: Config = merged.try_into().map_err(|cause: toml::de::Error| anyhow!("{}", cause.message()))?;
+        let mut config: Config = merged.try_into().map_err(|cause: toml::de::Error| anyhow!("{}", cause.message()))?;
+        config.r#for.clear();
         config.check_ranges()?;
+        for scope in scopes {
+            if let Some(layer) = scoped.as_ref().and_then(|tables| tables.get(format!("{scope:?}").to_lowercase())) {
+                config = config.with(layer.clone(), scopes)?;
+            }
+        }
         Ok(config)
     }
 }
@@ -96,7 +111,7 @@ mod tests {
         let path = folder.path().join("recipe.toml");
         std::fs::write(&path, file).unwrap();
         let values = values.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect();
-        Layers { file: Some(path), values }.over(Config::default()).map_err(|error| format!("{error:#}"))
+        Layers { file: Some(path), values }.over(Config::default(), &[Scope::Hre, Scope::Ip]).map_err(|error| format!("{error:#}"))
     }
 
     #[test]
@@ -106,6 +121,26 @@ mod tests {
         assert_eq!((config.seed, config.train.batch, config.train.epochs), (4, 16, 2));
         assert_eq!((config.tokenizer.kind, config.dataset.dev), (TokenKind::Word, 7.0));
         assert_eq!(config.differences(&Config { seed: 5, ..config.clone() }).unwrap(), ["seed = 4, not 5"]);
+    }
+
+    #[test]
+    fn scoped_tables_apply_to_their_scopes_alone() {
+        let file = "[train]\nbatch = 8\n[for.hre]\ntrain.batch = 9\nfor.ip.train.epochs = 3\n[for.cde]\nseed = 5";
+        let config = resolve(file, &[("for.ip.train.steps", "7"), ("for.xgb.train.steps", "6")]).unwrap();
+        assert_eq!((config.seed, config.train.batch, config.train.epochs, config.train.steps), (1, 9, 3, 7));
+        assert!(resolve("[for.lstm]", &[]).unwrap_err().contains("unknown variant `lstm`"));
+        assert!(resolve("[for.cde]\n\nsed = 1", &[]).unwrap_err().contains("line 3"));
+    }
+
+    #[test]
+    fn no_scoped_default_shows_through_the_papers_recipe() {
+        for model in [Scope::Svm, Scope::Xgb, Scope::Cde, Scope::Rde, Scope::Ahde, Scope::Hre] {
+            for scopes in [&[model][..], &[model, Scope::Ip]] {
+                let paper = Layers { file: Some("configs/paper.toml".into()), values: Vec::new() };
+                let [a, b] = [Config::default(), Config::defaults(scopes)].map(|base| paper.over(base, scopes).unwrap());
+                assert_eq!(a.differences(&b).unwrap(), [""; 0], "{scopes:?}");
+            }
+        }
     }
 
     #[test]

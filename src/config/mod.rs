@@ -3,6 +3,7 @@
 mod check;
 mod layers;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -34,9 +35,34 @@ settings! {
         tokenizer: TokenizerConfig = TokenizerConfig::default(),
         vectors: VectorsConfig = VectorsConfig::default(),
         model: ModelConfig = ModelConfig::default(),
+        features: FeaturesConfig = FeaturesConfig::default(),
+        xgb: XgbConfig = XgbConfig::default(),
+        svm: SvmConfig = SvmConfig::default(),
         train: TrainConfig = TrainConfig::default(),
+        export: ExportConfig = ExportConfig::default(),
+        /// A file's `[for.SCOPE]` tables are read here to be checked. A resolved config has none.
+        #[serde(skip_serializing)]
+        r#for: BTreeMap<Scope, Config> = BTreeMap::new(),
     }
 }
+
+/// Where the defaults differ from those below.
+const SCOPED_DEFAULTS: &str = r#"
+[for]
+labelled = { dataset.dev = 0.1 }
+ids = { tokenizer.kind = "word", tokenizer.size = 300_000 }
+hre = { vectors.start = "skipgram", model.paragraph_hidden = 256 }
+[for.xgb]
+vectors = { start = "skipgram", steps = 0 }
+model.embedding = 300
+train = { epochs = 2, negatives = 0 }
+for.ip.train.negatives = 1
+[for.svm]
+vectors = { start = "skipgram", steps = 0 }
+model.embedding = 300
+train = { epochs = 2, negatives = 0 }
+for.ip.train.negatives = 1
+"#;
 
 settings! {
     /// Which text is not part of the story.
@@ -79,9 +105,13 @@ settings! {
 }
 
 settings! {
-    /// The static vectors that the embeddings start from.
+    /// The token vectors that embeddings start from, and that features sum.
     VectorsConfig {
-        /// 0 starts the embeddings from a Gaussian instead.
+        start: VectorStart = VectorStart::Random,
+        /// Replaces `start` unless empty.
+        file: PathBuf = PathBuf::new(),
+        skipgram_epochs: u64 = 5,
+        /// Steps as static vectors, from that start.
         steps: u64 = 700,
         batch: usize = 1024,
         learning_rate: f64 = 0.01,
@@ -97,10 +127,56 @@ settings! {
         word_hidden: usize = 256,
         /// Units in each direction.
         paragraph_hidden: usize = 128,
+        /// CDE's filters of each width.
+        filters: usize = 200,
+        widths: Vec<usize> = vec![1, 3, 5, 7, 9],
+        attention: Energy = Energy::Additive,
+        /// Whether encodings are brought to one length before they are compared.
+        unit: bool = false,
         dropout: f64 = 0.1,
         /// A longer headline is cut; a longer chunk goes on as the next chunk.
         chunk_tokens: usize = 200,
+        /// Unless 0, a body is cut to this many chunks, and each of them at `chunk_tokens`.
+        max_chunks: usize = 0,
         start: Start = Start::Matching,
+    }
+}
+
+settings! {
+    /// What XGB and SVM learn from.
+    FeaturesConfig {
+        /// Whether our own columns follow Talos's.
+        extra: bool = true,
+        /// Bounds memory: more are sampled.
+        max_rows: usize = 150_000,
+    }
+}
+
+settings! {
+    /// The trees, by default as Talos grew them.
+    XgbConfig {
+        depth: usize = 6,
+        eta: f64 = 0.1,
+        column_sample: f64 = 0.6,
+        rounds: usize = 500,
+    }
+}
+
+settings! {
+    /// The machines among which dev chooses.
+    SvmConfig {
+        kernels: Vec<Kernel> = vec![Kernel::Linear, Kernel::Rbf],
+        costs: Vec<f64> = vec![0.001, 0.01, 0.1],
+        fourier_features: usize = 1024,
+    }
+}
+
+settings! {
+    /// The widths of exported .npy matrices.
+    ExportConfig {
+        headline_tokens: usize = 49,
+        body_tokens: usize = 2000,
+        paragraph_tokens: usize = 170,
     }
 }
 
@@ -121,6 +197,7 @@ settings! {
         embedding_rate: f64 = 2.0,
         schedule: Schedule = Schedule::Linear,
         clip_norm: f64 = 1.0,
+        clip: Clip = Clip::Global,
         epochs: u64 = 10,
         /// Replaces `epochs` unless 0.
         steps: u64 = 0,
@@ -139,7 +216,7 @@ settings! {
 macro_rules! choice {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         #[serde(rename_all = "lowercase")]
         pub enum $name { $($(#[$variant_doc])* $variant,)* }
     };
@@ -183,4 +260,29 @@ choice! {
 choice! {
     /// How the learning rate moves over the budget.
     Schedule { Constant, Linear, }
+}
+
+choice! {
+    /// What a `[for.SCOPE]` table applies to: a model, IP, imported labels, or token ids.
+    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Ip, Labelled, Ids, }
+}
+
+choice! {
+    /// The token vectors before anything else has trained them.
+    VectorStart { Random, Skipgram, }
+}
+
+choice! {
+    /// How attention weighs a chunk: by the paper's equation 4, or by its dot product with the headline.
+    Energy { Additive, Dot, }
+}
+
+choice! {
+    /// Whose norm is clipped: the whole gradient's, or each weight's.
+    Clip { Global, Tensor, }
+}
+
+choice! {
+    /// An SVM's kernel. The RBF is approximated by random Fourier features.
+    Kernel { Linear, Rbf, }
 }

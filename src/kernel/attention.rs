@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::buffer::Buffer;
 use super::isa::Isa;
 use super::math::{add, add_scaled, dot, tanh};
+use crate::config::Energy;
 use crate::text::Ragged;
 
 /// The backward pass sums this many separate gradients, whatever the number of threads.
@@ -16,6 +17,8 @@ pub struct Attention<'a> {
     pub isa: Isa,
     /// The states `u_i` and their keys, [chunks, width]; the queries and their keys, [headlines, width]; and `v`.
     pub inputs: [&'a [f32]; 5],
+    /// A dot product of the two keys takes no `v`.
+    pub energy: Energy,
     /// The chunks of each body.
     pub bodies: &'a Ragged,
     /// A headline and a body.
@@ -76,14 +79,18 @@ impl Attention<'_> {
         matches.clear();
         for (&chunk, tanhs) in chunks.iter().zip(tanhs.chunks_exact_mut(width)) {
             matches.push(dot(row(queries, headline, width), row(states, chunk, width)));
-            // A lone chunk has all the weight, whatever its energy.
-            if chunks.len() > 1 {
-                for ((out, a), b) in tanhs.iter_mut().zip(row(keys, chunk, width)).zip(row(query_keys, headline, width))
-                {
-                    *out = tanh(a + b);
+            let (key, query_key) = (row(keys, chunk, width), row(query_keys, headline, width));
+            weights.push(match self.energy {
+                // A lone chunk has all the weight, whatever its energy.
+                _ if chunks.len() == 1 => 0.0,
+                Energy::Dot => dot(key, query_key),
+                Energy::Additive => {
+                    for ((out, a), b) in tanhs.iter_mut().zip(key).zip(query_key) {
+                        *out = tanh(a + b);
+                    }
+                    dot(tanhs, v)
                 }
-            }
-            weights.push(if chunks.len() > 1 { dot(tanhs, v) } else { 0.0 });
+            });
         }
         let highest = weights.iter().copied().fold(f32::MIN, f32::max);
         weights.iter_mut().for_each(|energy| *energy = (*energy - highest).exp());
@@ -95,16 +102,19 @@ impl Attention<'_> {
     #[inline(always)]
     fn add_gradients(&self, pair: [u32; 2], d_logit: f32, scratch: &mut Scratch, gradients: [&mut [f32]; 5]) {
         let logit = self.logit(pair, scratch);
-        let ([states, _, queries, _, v], [d_states, d_keys, d_queries, d_query_keys, d_v]) = (self.inputs, gradients);
+        let ([states, keys, queries, query_keys, v], [d_states, d_keys, d_queries, d_query_keys, d_v]) = (self.inputs, gradients);
         let (chunks, width) = (self.bodies.row(pair[1] as usize), v.len());
         let headline = pair[0] as usize * width;
         for (at, &chunk) in chunks.iter().enumerate() {
             let (d_match, place) = (d_logit * scratch.weights[at], chunk as usize * width);
             add_scaled(&mut d_states[place..], d_match, row(queries, pair[0], width));
             add_scaled(&mut d_queries[headline..], d_match, row(states, chunk, width));
-            if chunks.len() > 1 {
-                let (d_energy, tanhs) =
-                    (d_match * (scratch.matches[at] - logit), &mut scratch.tanhs[at * width..][..width]);
+            let d_energy = d_match * (scratch.matches[at] - logit);
+            if self.energy == Energy::Dot {
+                add_scaled(&mut d_keys[place..], d_energy, row(query_keys, pair[0], width));
+                add_scaled(&mut d_query_keys[headline..], d_energy, row(keys, chunk, width));
+            } else if chunks.len() > 1 {
+                let tanhs = &mut scratch.tanhs[at * width..][..width];
                 add_scaled(d_v, d_energy, tanhs);
                 for (value, v) in tanhs.iter_mut().zip(v) {
                     *value = d_energy * v * (1.0 - *value * *value);

@@ -8,6 +8,7 @@
 pub mod adam;
 pub mod attention;
 mod buffer;
+pub mod convolution;
 pub mod gru;
 mod isa;
 pub mod linear;
@@ -16,6 +17,8 @@ mod matmul;
 pub mod rows;
 mod tensors;
 mod tile;
+mod vectors;
 
 pub use isa::Isa;
+pub use vectors::Vectors;
 pub use tensors::{floats, floats_mut};

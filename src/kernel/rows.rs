@@ -1,9 +1,9 @@
-//! Takes rows out of a table: singly, with dropout, or summed in bags.
+//! Takes rows out of a table: singly, with dropout, summed in bags, or multiplied in pairs.
 
 use rayon::prelude::*;
 
 use super::isa::Isa;
-use super::math::add;
+use super::math::{add, add_scaled, dot};
 use crate::text::Ragged;
 
 /// A mask that is a function of its seed, so that the backward pass makes it again and nothing is stored.
@@ -56,6 +56,40 @@ pub fn sum_bags(isa: Isa, table: &[f32], width: usize, bags: &Ragged, out: &mut 
                 }
             },
         )
+    });
+}
+
+/// Each row of `out` is a weighted sum of the table's rows. `term` turns an entry of its bag into a row and a weight.
+pub fn sum_terms(
+    isa: Isa,
+    table: &[f32],
+    width: usize,
+    bags: &Ragged,
+    term: impl Fn(usize) -> (usize, f32) + Sync,
+    out: &mut [f32],
+) {
+    out.par_chunks_mut(width).enumerate().with_max_len(64).for_each(|(bag, sum)| {
+        isa.vectorise(
+            #[inline(always)]
+            || {
+                sum.fill(0.0);
+                for &entry in bags.row(bag) {
+                    let (row, weight) = term(entry as usize);
+                    add_scaled(sum, weight, &table[row * width..][..width]);
+                }
+            },
+        )
+    });
+}
+
+/// The dot product of each pair of rows.
+pub fn dots(isa: Isa, table: &[f32], width: usize, pairs: &[[u32; 2]], out: &mut [f32]) {
+    out.par_iter_mut().zip(pairs).for_each(|(out, pair)| {
+        let [a, b] = pair.map(|row| &table[row as usize * width..][..width]);
+        *out = isa.vectorise(
+            #[inline(always)]
+            || dot(a, b),
+        );
     });
 }
 

@@ -1,26 +1,50 @@
 //! The models. `eval` and `score` know only [`Model`]: stories in, scores out.
 
 mod ahde;
+mod bilinear;
+mod cde;
+mod hre;
 mod ip;
 mod neural;
+mod rde;
+mod shallow;
+mod svm;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod whole;
+mod xgb;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::neural::Neural;
+pub use self::shallow::{Classifier, Shallow, Table};
+pub use self::svm::Svm;
+pub use self::xgb::Trees;
+use crate::config::Scope;
 use crate::dataset::{Pairs, Story};
+use crate::optim::sigmoid;
 
 /// The text given to a model at a time: enough to keep its kernels busy, and little to hold.
 pub const BATCH_BYTES: usize = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Architecture {
+    /// Support vector machine on the Talos features
+    Svm,
+    /// Gradient-boosted trees on the Talos features
+    Xgb,
+    /// Convolutional dual encoder
+    Cde,
+    /// Recurrent dual encoder
+    Rde,
     /// Attentive hierarchical dual encoder
     Ahde,
+    /// Hierarchical recurrent encoder
+    Hre,
+    #[value(skip)]
+    Ensemble,
 }
 
 /// Which model a run holds.
@@ -34,6 +58,17 @@ impl Design {
     /// Such as `ahde-ip`.
     pub fn name(self) -> String {
         format!("{:?}{}", self.model, if self.ip { "-ip" } else { "" }).to_lowercase()
+    }
+
+    /// The `[for.SCOPE]` tables of a config that apply.
+    pub fn scopes(self) -> Vec<Scope> {
+        let models = [Scope::Svm, Scope::Xgb, Scope::Cde, Scope::Rde, Scope::Ahde, Scope::Hre];
+        models.get(self.model as usize).copied().into_iter().chain(self.ip.then_some(Scope::Ip)).collect()
+    }
+
+    /// Whether the model learns from features, and is no network.
+    pub fn is_shallow(self) -> bool {
+        matches!(self.model, Architecture::Svm | Architecture::Xgb)
     }
 
     /// The model that scores articles with `matcher`.
@@ -76,5 +111,5 @@ pub trait Matcher {
 
 /// In double precision, where high scores stay apart.
 fn probability(logit: f32) -> f64 {
-    1.0 / (1.0 + (-f64::from(logit)).exp())
+    sigmoid(logit.into())
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::config::ModelConfig;
 use crate::dataset::Pairs;
 use crate::text::{Ragged, Tokenizer};
 
@@ -17,12 +18,15 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    /// A headline is cut at `chunk_tokens`, and a longer chunk goes on as the next. A body is cut at `body_tokens`.
-    pub fn new(tokenizer: &Tokenizer, pairs: &'a Pairs, chunk_tokens: usize, body_tokens: usize) -> Self {
+    /// A body is cut at `body_tokens`, and chunks as the config says.
+    pub fn new(tokenizer: &Tokenizer, pairs: &'a Pairs, config: &ModelConfig, body_tokens: usize) -> Self {
+        let &ModelConfig { chunk_tokens, max_chunks, .. } = config;
+        let (most, longest) = if max_chunks > 0 { (max_chunks, chunk_tokens) } else { (usize::MAX, usize::MAX) };
         let encode = |texts: &[&str], mut left: usize| {
             let mut chunks = Ragged::default();
-            for text in texts {
-                let ids = if left > 0 { tokenizer.encode(text) } else { break };
+            for text in texts.iter().take(most) {
+                let mut ids = if left > 0 { tokenizer.encode(text) } else { break };
+                ids.truncate(longest);
                 ids[..left.min(ids.len())].chunks(chunk_tokens).for_each(|chunk| chunks.push(chunk.iter().copied()));
                 left = left.saturating_sub(ids.len());
             }
@@ -37,5 +41,11 @@ impl<'a> Tokens<'a> {
         }
         let (ids, chunks) = chunks.distinct();
         Self { ids, chunks, texts, headlines: pairs.headlines.len(), pairs: &pairs.pairs }
+    }
+
+    /// Each text as one sequence, for a network that knows no chunks.
+    pub fn sequences(&self) -> Ragged {
+        let tokens = |chunk: &u32| self.chunks.row(*chunk as usize).iter().copied();
+        self.texts.rows().map(|chunks| chunks.iter().flat_map(tokens)).collect()
     }
 }

@@ -1,9 +1,11 @@
-//! A matrix product.
+//! Products of matrices, and of pairs of rows.
 
 use tch::Tensor;
 
 use super::{Backend, Pass};
+use crate::kernel::rows::{dots, sum_terms};
 use crate::kernel::{floats, floats_mut, linear};
+use crate::text::Ragged;
 
 impl Pass {
     /// `x wᵀ`: [rows, inputs] and [outputs, inputs] give [rows, outputs].
@@ -13,5 +15,21 @@ impl Pass {
         let (inputs, mut y) = (x.size()[1] as usize, self.backend.empty(x.size()[0] as usize, w.size()[0] as usize));
         linear::forward(isa, floats(&x), floats(&w), inputs, floats_mut(&mut y));
         self.record(y, [x, w], move |[x, w], dy, [dx, dw]| linear::backward(isa, x, w, inputs, dy, dx, dw))
+    }
+
+    /// The dot product of each pair of `rows`.
+    pub fn dots(&mut self, rows: &Tensor, pairs: Vec<[u32; 2]>) -> Tensor {
+        let Backend::Kernels(isa) = self.backend else {
+            let side = |side: usize| self.backend.indices(pairs.iter().map(|pair| pair[side] as usize));
+            return (rows.index_select(0, &side(0)) * rows.index_select(0, &side(1))).sum_dim_intlist(1, false, None);
+        };
+        let (rows, mut out) = (rows.contiguous(), self.backend.empty(pairs.len(), 1).view(-1));
+        let width = rows.size()[1] as usize;
+        dots(isa, floats(&rows), width, &pairs, floats_mut(&mut out));
+        self.record(out, [rows], move |[rows], d_out, [d_rows]| {
+            let ends = pairs.as_flattened();
+            let other_end = |end: usize| (ends[end ^ 1] as usize, d_out[end / 2]);
+            sum_terms(isa, rows, width, &Ragged::places(ends, rows.len() / width), other_end, d_rows)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod attention;
 mod backend;
+mod convolution;
 mod embedding;
 mod gru;
 pub mod init;
@@ -11,8 +12,16 @@ mod parity;
 mod pass;
 mod weights;
 
+use tch::Tensor;
+
 pub use crate::kernel::gru::Reading;
 pub use backend::{Backend, Device, to_vec};
 pub use gru::Gru;
 pub use pass::{Gradients, Pass};
 pub use weights::{Builder, Weights};
+
+/// The highest of the rows of each group. `groups` has the shape of `values`, and names every number below `count`.
+pub fn max_by_group(values: &Tensor, groups: &Tensor, count: usize) -> Tensor {
+    let shape = [&[count as i64], &values.size()[1..]].concat();
+    values.new_full(shape, f64::NEG_INFINITY, (values.kind(), values.device())).scatter_reduce(0, groups, values, "amax", true)
+}

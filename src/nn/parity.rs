@@ -4,6 +4,7 @@ use rand::RngExt;
 use tch::{Kind, Tensor};
 
 use super::*;
+use crate::config::Energy;
 use crate::kernel::Isa;
 use crate::system::random::rng;
 use crate::text::Ragged;
@@ -99,7 +100,7 @@ fn bags_and_products_match_even_where_libtorch_operators_lie_between_kernels() {
 
 #[test]
 fn attention_matches() {
-    for width in [3, 37] {
+    for (width, energy) in [(3, Energy::Additive), (37, Energy::Additive), (37, Energy::Dot)] {
         assert_parity(width, |builder| {
             let shapes = [
                 ("keys", &[TOKENS, width][..]),
@@ -111,8 +112,25 @@ fn attention_matches() {
                 shapes.map(|(name, shape)| builder.dense(name, shape, |_| random(name, shape)).unwrap());
             let pairs = Vec::from_iter((0..50).map(|at| [at % 4, at % 11]));
             move |pass: &mut Pass, states: &Tensor| {
-                pass.attend([states, &keys, &queries, &query_keys, &v], &rows(11, 5), &pairs)
+                pass.attend(energy, [states, &keys, &queries, &query_keys, &v], &rows(11, 5), &pairs)
             }
         });
     }
+}
+
+#[test]
+fn convolution_matches_on_texts_shorter_and_longer_than_a_filter() {
+    for (width, taps, filters, longest) in [(1, 1, 1, 1), (7, 9, 5, 4), (7, 4, 5, 12), (300, 3, 200, 60)] {
+        assert_parity(width, |builder| {
+            let shape = [taps, filters, width];
+            let weights = builder.dense("w", &shape, |_| random("w", &shape)).unwrap();
+            move |pass: &mut Pass, words: &Tensor| pass.convolve(words, &weights, &rows(9, longest))
+        });
+    }
+}
+
+#[test]
+fn dots_match() {
+    let pairs = Vec::from_iter((0..90).map(|at| [at % 7, at * at % TOKENS as u32]));
+    assert_parity(37, |_| |pass: &mut Pass, words: &Tensor| pass.dots(words, pairs.clone()));
 }

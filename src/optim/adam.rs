@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use tch::Tensor;
 
+use crate::config::Clip;
 use crate::kernel::adam::Step;
 use crate::kernel::{floats, floats_mut};
-use crate::nn::{Backend, Gradients, Weights};
+use crate::nn::{Backend, Gradients, Weights, to_vec};
 
 const BETAS: [f64; 2] = [0.9, 0.999];
 const EPSILON: f64 = 1e-8;
@@ -42,10 +43,14 @@ impl Adam {
     }
 
     /// `step` counts from 0. `rates` are those of the dense weights and of the embeddings.
-    pub fn update(&mut self, weights: &Weights, gradients: &Gradients, step: u64, rates: [f64; 2], clip_norm: f64) {
+    pub fn update(&mut self, weights: &Weights, gradients: &Gradients, step: u64, rates: [f64; 2], clip: (Clip, f64)) {
         let _no_graph = tch::no_grad_guard();
         let all = || gradients.dense.iter().chain([&gradients.rows]);
-        let norm = Tensor::stack(&Vec::from_iter(all().map(Tensor::norm)), 0).norm().double_value(&[]);
+        let norms = to_vec(&Tensor::stack(&Vec::from_iter(all().map(Tensor::norm)), 0));
+        let norm = |at: usize| match clip.0 {
+            Clip::Global => norms.iter().map(|&norm| f64::from(norm).powi(2)).sum::<f64>().sqrt(),
+            Clip::Tensor => norms[at].into(),
+        };
         let [first, second] = BETAS.map(|beta| 1.0 - beta.powf(step as f64 + 1.0));
         for (at, (((_, weight), [mean, square]), gradient)) in
             weights.named().zip(&mut self.moments).zip(all()).enumerate()
@@ -55,7 +60,7 @@ impl Adam {
                 betas: BETAS.map(|beta| beta as f32),
                 rate: (rates[usize::from(sparse)] * second.sqrt() / first) as f32,
                 epsilon: (EPSILON * second.sqrt()) as f32,
-                scale: (clip_norm / (norm + 1e-6)).min(1.0) as f32,
+                scale: (clip.1 / (norm(at) + 1e-6)).min(1.0) as f32,
             };
             let mut state = [weight, mean, square].map(Tensor::shallow_clone);
             match weights.backend {
@@ -94,6 +99,20 @@ mod tests {
     use crate::system::random::rng;
 
     #[test]
+    fn clipping_by_tensor_leaves_a_small_gradient_alone() {
+        let mean_of_the_small = |clip| {
+            let mut builder = Builder::fresh(Backend::Kernels(Isa::best()), 1, init::zeros(&[1, 1]));
+            let _ = builder.dense("w", &[1], |_| init::zeros(&[1])).unwrap();
+            let weights = builder.finish(1, 1).unwrap();
+            let gradients = Gradients { dense: vec![init::zeros(&[1]) + 0.6], ids: vec![0], rows: init::zeros(&[1, 1]) + 1.908_8 };
+            let mut adam = Adam::new(&weights);
+            adam.update(&weights, &gradients, 0, [0.1; 2], (clip, 1.0));
+            (adam.moments[0][0].double_value(&[0]) * 1000.0).round()
+        };
+        assert_eq!([Clip::Tensor, Clip::Global].map(mean_of_the_small), [60.0, 30.0]);
+    }
+
+    #[test]
     fn both_paths_follow_libtorchs_adam_and_leave_unread_rows_alone() {
         let draw = |index, rows| init::gaussian(&mut rng(1, "test", index), &[rows, 5], 1.0);
         for backend in Isa::available().into_iter().map(Backend::Kernels).chain([Backend::Libtorch(tch::Device::Cpu)]) {
@@ -114,7 +133,7 @@ mod tests {
                     ids: vec![299, 4],
                     rows: gradient.narrow(0, 3, 2),
                 };
-                adam.update(&weights, &gradients, step, [0.1; 2], 1.0);
+                adam.update(&weights, &gradients, step, [0.1; 2], (Clip::Global, 1.0));
             }
             let found = Tensor::cat(&[&weights.dense[0].1, &weights.embedding.index_select(0, &read)], 0);
             assert!(found.allclose(&expected, 1e-4, 1e-5, false), "{backend:?}");

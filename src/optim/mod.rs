@@ -1,8 +1,10 @@
-//! Adam, dense and sparse, and the learning rate's schedule.
+//! Adam, dense and sparse, the learning rate's schedule, and logistic regression.
 
 mod adam;
+mod logistic;
 
 pub use adam::Adam;
+pub use logistic::{Logistic, sigmoid};
 
 use crate::config::Schedule;
 

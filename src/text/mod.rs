@@ -5,6 +5,7 @@ mod normalize;
 mod paragraphs;
 mod ragged;
 mod sentences;
+pub mod tokenised;
 mod tokenizer;
 mod words;
 

@@ -2,6 +2,8 @@
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfkc_quick};
 
+use super::tokenised::is_tokenised;
+
 /// One line of composed characters with single spaces, as text is stored and shown.
 pub fn tidy(text: &str) -> String {
     let bytes = text.as_bytes();
@@ -25,7 +27,9 @@ pub fn tidy(text: &str) -> String {
 
 /// Lower case, compatibility forms and straight quotes, as text is compared and tokenised.
 pub fn fold(text: &str) -> String {
-    if text.is_ascii() {
+    if is_tokenised(text) {
+        return text.into();
+    } else if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
     let mut folded = String::with_capacity(text.len());

@@ -66,16 +66,25 @@ impl Ragged {
 
     /// For each id below `ids`, the rows that hold it, once for each time that they do.
     pub fn transposed(&self, ids: usize) -> Ragged {
+        let rows = (0..self.len()).flat_map(|row| std::iter::repeat_n(row as u32, self.span(row).len()));
+        Self::sorted(&self.values, ids, rows)
+    }
+
+    /// For each id below `ids`, its places in `keys`.
+    pub fn places(keys: &[u32], ids: usize) -> Ragged {
+        Self::sorted(keys, ids, 0..)
+    }
+
+    /// Each of `items` in the row that its key names.
+    fn sorted(keys: &[u32], ids: usize, items: impl Iterator<Item = u32>) -> Ragged {
         let mut ends = vec![0; ids];
-        self.values.iter().for_each(|&id| ends[id as usize] += 1);
+        keys.iter().for_each(|&id| ends[id as usize] += 1);
         // Each entry becomes its row's start, and reaches the row's end as the row is filled.
         ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
-        let mut values = vec![0; self.values.len()];
-        for (row, ids) in self.rows().enumerate() {
-            for &id in ids {
-                values[ends[id as usize]] = row as u32;
-                ends[id as usize] += 1;
-            }
+        let mut values = vec![0; keys.len()];
+        for (&id, item) in keys.iter().zip(items) {
+            values[ends[id as usize]] = item;
+            ends[id as usize] += 1;
         }
         Ragged { values, ends }
     }

@@ -1,5 +1,7 @@
 //! Splits a tidied paragraph into sentences.
 
+use super::tokenised::{SENTENCE_END, is_tokenised};
+
 /// English words whose full stop seldom ends a sentence. Initials and dotted forms such as U.S. need no entry.
 const ABBREVIATIONS: &[&str] = &[
     "Mr", "Mrs", "Ms", "Dr", "Prof", "Sen", "Sens", "Rep", "Reps", "Gov", "Gen", "Lt", "Col", "Sgt", "Capt", "Maj",
@@ -36,6 +38,9 @@ fn is_abbreviated(before: &str) -> bool {
 
 /// Never none: an empty paragraph is one empty sentence.
 pub fn sentences(paragraph: &str) -> Vec<&str> {
+    if is_tokenised(paragraph) {
+        return paragraph.splitn(MOST, SENTENCE_END).collect();
+    }
     let mut sentences = Vec::new();
     let (mut start, mut searched) = (0, 0);
     while let Some(found) = paragraph[searched..].find(is_stop).filter(|_| sentences.len() < MOST) {

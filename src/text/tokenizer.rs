@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::tokenised::UNKNOWN_TOKEN;
 use super::{fold, for_each_word, merges};
 use crate::config::{TokenKind, TokenizerConfig};
 
@@ -22,7 +23,7 @@ pub struct WordCounts(Vec<(String, u64)>);
 
 impl WordCounts {
     pub fn new<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
-        let usable = counts.into_iter().filter(|(word, _)| word.len() <= LONGEST_WORD);
+        let usable = counts.into_iter().filter(|(word, _)| word.len() <= LONGEST_WORD && *word != UNKNOWN_TOKEN);
         let mut counts: Vec<_> = usable.map(|(word, count)| (Reverse(count), word)).collect();
         counts.sort_unstable();
         Self(counts.into_iter().map(|(Reverse(count), word)| (word.into(), count)).collect())
@@ -30,6 +31,10 @@ impl WordCounts {
 
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.0.iter().map(|(word, count)| (word.as_str(), *count))
     }
 }
 
@@ -71,7 +76,7 @@ impl From<Tokenizer> for Vocabulary {
 
 impl Tokenizer {
     pub fn learn(counts: &WordCounts, config: &TokenizerConfig) -> Self {
-        let mut tokens = vec!["<unk>".to_string()];
+        let mut tokens = vec![UNKNOWN_TOKEN.to_string()];
         match config.kind {
             TokenKind::Word => {
                 let common = counts.0.iter().take_while(|(_, count)| *count >= config.min_count);
@@ -91,12 +96,23 @@ impl Tokenizer {
         self.vocabulary.tokens.len()
     }
 
+    /// Each token, in the order of the ids. The first is the unknown one.
+    pub fn tokens(&self) -> &[String] {
+        &self.vocabulary.tokens
+    }
+
+    /// The id of a word that is one token.
+    pub fn word(&self, word: &str) -> Option<u32> {
+        self.openers.get(word).or_else(|| self.openers.get(&*fold(word))).copied()
+    }
+
     /// Never empty: a text with no words is one unknown token.
     pub fn encode(&self, text: &str) -> Vec<u32> {
         let mut ids = Vec::with_capacity(text.len() / 4);
         for_each_word(&fold(text), |word| match self.openers.get(word) {
             Some(&id) => ids.push(id),
-            None if self.vocabulary.kind == TokenKind::Word || word.len() > LONGEST_WORD => ids.push(UNKNOWN),
+            None if self.vocabulary.kind == TokenKind::Word => ids.push(UNKNOWN),
+            None if word.len() > LONGEST_WORD || word == UNKNOWN_TOKEN => ids.push(UNKNOWN),
             None => self.push_pieces(word, &mut ids),
         });
         if ids.is_empty() {

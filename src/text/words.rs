@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use unicode_normalization::char::is_combining_mark;
 
+use super::tokenised::{is_tokenised, tokens};
+
 /// The dictionary is slow on a long run, and no real clause is this many bytes without a mark.
 const LONGEST_RUN: usize = 1024;
 
@@ -34,6 +36,9 @@ fn class(c: char) -> Class {
 }
 
 pub fn for_each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+    if is_tokenised(text) {
+        return tokens(text).for_each(visit);
+    }
     let mut emit = |run: &'a str, kind: Class| match kind {
         Class::Space => {}
         Class::Mark | Class::Spaced => visit(run),

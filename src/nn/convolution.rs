@@ -1,0 +1,38 @@
+//! Convolution with the max over time: our kernel on the CPU, and cuDNN through libtorch on a GPU.
+
+use tch::Tensor;
+
+use super::{Backend, Pass, max_by_group};
+use crate::kernel::convolution::Convolution;
+use crate::kernel::{floats, floats_mut};
+use crate::text::Ragged;
+
+impl Pass {
+    /// The highest response of each filter in each text: [texts, filters]. `texts` name rows of `words`, and
+    /// `weights` is [taps, filters, width].
+    pub fn convolve(&mut self, words: &Tensor, weights: &Tensor, texts: &Ragged) -> Tensor {
+        let Backend::Kernels(isa) = self.backend else { return in_libtorch(self.backend, words, weights, texts) };
+        let [taps, filters] = [0, 1].map(|axis| weights.size()[axis] as usize);
+        let (inputs, mut pooled) = ([words, weights].map(Tensor::contiguous), self.backend.empty(texts.len(), filters));
+        let kernel = Convolution { isa, inputs: inputs.each_ref().map(floats), taps, filters, texts };
+        let (winners, texts) = (kernel.forward(floats_mut(&mut pooled)), texts.clone());
+        self.record(pooled, inputs, move |inputs, d_pooled, gradients| {
+            Convolution { isa, inputs, taps, filters, texts: &texts }.backward(&winners, d_pooled, gradients)
+        })
+    }
+}
+
+fn in_libtorch(backend: Backend, words: &Tensor, weights: &Tensor, texts: &Ragged) -> Tensor {
+    // The texts lie end to end with zeros between them, so that none is padded to another's length.
+    let (taps, zero) = (weights.size()[0] as usize, words.size()[0] as usize);
+    let (mut line, mut windows, mut owners) = (vec![zero; taps / 2], Vec::new(), Vec::new());
+    for (owner, text) in texts.rows().enumerate() {
+        windows.extend((line.len() - taps / 2..).take(text.len()));
+        owners.resize(windows.len(), owner);
+        line.extend(text.iter().map(|&token| token as usize).chain(std::iter::repeat_n(zero, taps / 2)));
+    }
+    let line = words.constant_pad_nd([0, 0, 0, 1]).index_select(0, &backend.indices(line));
+    let responses = line.tr().conv1d(&weights.permute([1, 2, 0]), None::<Tensor>, 1, 0, 1, 1).tr();
+    let responses = responses.index_select(0, &backend.indices(windows));
+    max_by_group(&responses, &backend.indices(owners).unsqueeze(1).expand_as(&responses), texts.len())
+}

@@ -1,0 +1,36 @@
+//! Text that came as token ids. Its tokens are spelled out between control characters, so that they stay as they
+//! were. Tidying removes those characters from all other text.
+
+/// Follows each token.
+pub const TOKEN_END: char = '\u{1f}';
+/// Lies between two sentences.
+pub const SENTENCE_END: char = '\u{1e}';
+/// Spells the token that stands for any rare word.
+pub const UNKNOWN_TOKEN: &str = "<unk>";
+
+pub(super) fn is_tokenised(text: &str) -> bool {
+    text.ends_with(TOKEN_END)
+}
+
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.split([TOKEN_END, SENTENCE_END]).filter(|token| !token.is_empty())
+}
+
+/// Any text, with spaces between its tokens if it came as ids.
+pub fn readable(text: &str) -> String {
+    if is_tokenised(text) { Vec::from_iter(tokens(text)).join(" ") } else { text.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::{count_words, fold, sentences, tidy};
+
+    #[test]
+    fn tokens_and_sentences_stay_as_they_came() {
+        let text = "Don't\u{1f}U.S.\u{1f}\u{1e}東京の天気\u{1f}";
+        assert_eq!((count_words(&fold(text)), readable(&fold(text))), (3, "Don't U.S. 東京の天気".into()));
+        assert_eq!(sentences(text), ["Don't\u{1f}U.S.\u{1f}", "東京の天気\u{1f}"]);
+        assert!(!is_tokenised(&tidy(text)));
+    }
+}
