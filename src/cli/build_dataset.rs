@@ -5,16 +5,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::options::{Reading, Settings};
-use crate::config::Config;
 use crate::corpus::Source;
+use crate::dataset::Job;
+use crate::report;
 use crate::system::interrupt;
-use crate::{dataset, report};
 
-/// Cleanse articles, and make labelled train, dev and test sets of them
+/// Make labelled train, dev and test sets of plain articles, or import labelled ones
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  incong build-dataset news.jsonl.zst more.csv --out dataset")]
+#[command(after_help = "Examples:
+  incong build-dataset news.jsonl.zst more.csv --out dataset
+  incong build-dataset fnc-1/
+  incong build-dataset dataset --export-npy released")]
 pub struct Arguments {
-    /// JSON Lines or CSV with a headline and a body, plain or compressed; - is standard input
+    /// JSON Lines or CSV with a headline and a body, plain or compressed; - is standard input. Or one folder: FNC-1,
+    /// the paper's .npy layout, labelled files named train, dev and test, or a dataset to export
     #[arg(required = true)]
     corpus: Vec<PathBuf>,
     /// The folder to make
@@ -23,6 +27,15 @@ pub struct Arguments {
     /// Replace a dataset that is already there
     #[arg(long)]
     overwrite: bool,
+    /// Import the articles as they are, with their labels
+    #[arg(long)]
+    labelled: bool,
+    /// Also write the sets as JSON Lines, into this new folder
+    #[arg(long, value_name = "DIR")]
+    export_jsonl: Option<PathBuf>,
+    /// Also write the sets in the paper's .npy layout, into this new folder
+    #[arg(long, value_name = "DIR")]
+    export_npy: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -31,9 +44,11 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let config = self.settings.layers().over(Config::default())?;
-        let source = Source { paths: self.corpus, strict: self.reading.strict, labelled: false };
+        let Self { out, overwrite, labelled, export_jsonl, export_npy, .. } = self;
+        let source = Source { paths: self.corpus, strict: self.reading.strict, labelled };
+        let job = Job { source, settings: self.settings.layers(), out, overwrite, export_jsonl, export_npy };
         interrupt::listen()?;
-        super::print(&report::dataset::describe(&dataset::build(&source, &config, &self.out, self.overwrite)?))
+        let (origin, summary) = job.run()?;
+        super::print(&report::dataset::describe(origin, &summary))
     }
 }

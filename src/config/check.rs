@@ -53,6 +53,7 @@ impl Config {
             within("an entry of svm.costs", cost, 1e-6..=1e6)?;
         }
         within("svm.fourier_features", svm.fourier_features, 1..=16_384)?;
+        within("export.words", export.words, 5..=2_000_000)?;
         within("export.headline_tokens", export.headline_tokens, 2..=100_000)?;
         within("export.body_tokens", export.body_tokens, 3..=100_000)?;
         within("export.paragraph_tokens", export.paragraph_tokens, 3..=100_000)?;

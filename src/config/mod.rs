@@ -172,8 +172,9 @@ settings! {
 }
 
 settings! {
-    /// The widths of exported .npy matrices.
+    /// The size of the exported dictionary, and the widths of the .npy matrices.
     ExportConfig {
+        words: usize = 253_067,
         headline_tokens: usize = 49,
         body_tokens: usize = 2000,
         paragraph_tokens: usize = 170,

@@ -54,6 +54,9 @@ fn parse(line: &[u8], labelled: bool) -> Result<Values, String> {
         body: text(Field::Body)?,
         category: any(Field::Category),
         label: any(Field::Label),
+        kind: any(Field::Type),
+        implanted: any(Field::Implanted),
+        tokenised: None,
     })
 }
 

@@ -2,12 +2,18 @@
 
 pub mod cleanse;
 mod csv;
+mod delimited;
 mod fields;
+pub mod fnc;
 mod jsonl;
+mod label;
+pub mod npy;
 mod reader;
 mod source;
 
+pub use label::{Fault, Label};
 pub use reader::{Reader, Source};
+pub use source::{is_authors_csv, open_text};
 
 use crate::text;
 
@@ -42,8 +48,8 @@ pub struct Record {
     pub headline: String,
     pub article: Article,
     pub category: Option<String>,
-    /// True if incongruent. Read only where the source is labelled.
-    pub label: Option<bool>,
+    /// Always there if the source is labelled.
+    pub label: Option<Label>,
 }
 
 /// What a format finds at one place in a file.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Record, Rows, source};
+use super::{Record, Rows, npy, source};
 use crate::system::files::cannot_read;
 use crate::system::progress::note;
 
@@ -36,6 +36,8 @@ fn name(path: &Path) -> String {
 struct OpenFile {
     name: String,
     rows: Rows,
+    /// What a place in it is called.
+    unit: &'static str,
     good: u64,
     bad: u64,
     /// Reports wait for a good record: a file with none gets one error, not a list.
@@ -51,10 +53,10 @@ impl OpenFile {
                     self.report();
                     return Ok(Some(record));
                 }
-                Err(cause) if source.strict => bail!("{}: line {}: {cause}", self.name, row.line),
+                Err(cause) if source.strict => bail!("{}: {} {}: {cause}", self.name, self.unit, row.line),
                 Err(cause) => {
                     self.bad += 1;
-                    self.unreported.extend((self.bad <= REPORTED).then(|| format!("line {}: {cause}", row.line)));
+                    self.unreported.extend((self.bad <= REPORTED).then(|| format!("{} {}: {cause}", self.unit, row.line)));
                     if self.good > 0 {
                         self.report();
                     }
@@ -130,7 +132,8 @@ impl Reader {
             self.opened += 1;
             let name = name(path);
             let rows = source::open(path, self.source.labelled).with_context(|| cannot_read(name.as_ref()))?;
-            self.file = Some(OpenFile { name, rows, good: 0, bad: 0, unreported: Vec::new() });
+            let unit = if npy::is_matrix(path) { "row" } else { "line" };
+            self.file = Some(OpenFile { name, rows, unit, good: 0, bad: 0, unreported: Vec::new() });
         }
     }
 }

@@ -1,47 +1,50 @@
 //! Training batches. Each is a function of the seed and its step, so a resumed run meets the same ones.
 
 use anyhow::Result;
-use memmap2::Mmap;
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::example::{Example, Story};
+use super::example::Example;
 use super::implant::Implanter;
-use super::sets::Pair;
-use super::{Dataset, PAIRS, Split, Store};
-use crate::config::{Config, Examples, Placement, TrainConfig};
-use crate::system::files::map;
+use super::{Batch, Dataset, Origin, ParagraphSet, Split, Store, Texts};
+use crate::config::{Config, DatasetConfig, Examples, TrainConfig};
 use crate::system::random::{Rng, permutation, rng, subset};
-use crate::text::sentences;
+use crate::text::count_words;
 
-/// Headlines and bodies, and which to compare. Each is encoded once, however many pairs it is in.
-#[derive(Default)]
-pub struct Pairs<'a> {
-    pub headlines: Vec<&'a str>,
-    /// Each body's chunks: an article's paragraphs or, under IP, a paragraph's sentences.
-    pub bodies: Vec<Vec<&'a str>>,
-    /// A headline and a body.
-    pub pairs: Vec<[u32; 2]>,
+/// A dataset's training split.
+pub struct Training<'a> {
+    dataset: &'a Dataset,
+    store: Store,
+    examples: Vec<Example>,
+    paragraphs: Option<ParagraphSet>,
 }
 
-impl<'a> Pairs<'a> {
-    /// Adds a body, paired with the latest headline.
-    pub fn push_body(&mut self, chunks: Vec<&'a str>) {
-        self.pairs.push([self.headlines.len() as u32 - 1, self.bodies.len() as u32]);
-        self.bodies.push(chunks);
+impl<'a> Training<'a> {
+    pub fn open(dataset: &'a Dataset) -> Result<Self> {
+        let (store, examples) = (dataset.articles(Split::Train)?, dataset.examples(Split::Train)?);
+        Ok(Self { dataset, store, examples, paragraphs: dataset.paragraphs(Split::Train)? })
+    }
+
+    pub fn len(&self) -> usize {
+        self.store.len()
+    }
+
+    pub fn texts(&self) -> Texts<'_> {
+        let mut articles = Vec::from_iter(0..self.store.len());
+        if self.dataset.about().origin != Origin::Built {
+            // Each body once, under a headline that fits it if it has one.
+            articles.sort_by_key(|&article| (self.store.group(article), self.examples[article].label));
+            articles.dedup_by_key(|article| self.store.group(*article));
+            articles.shuffle(&mut rng(0, "texts", 0));
+        }
+        Texts { store: &self.store, articles }
     }
 }
 
-#[derive(Default)]
-pub struct Batch<'a> {
-    pub pairs: Pairs<'a>,
-    /// For each pair: 1 if it is incongruent, and its share of the loss.
-    pub labels: Vec<f32>,
-    pub weights: Vec<f32>,
-}
-
 enum Supply<'a> {
-    StoredWhole(Vec<Example>),
-    StoredPairs(Mmap),
+    /// Under IP, these train through the max.
+    StoredWhole(&'a [Example]),
+    StoredPairs(&'a ParagraphSet),
     FreshWhole(Implanter<'a>),
     FreshPairs,
 }
@@ -49,7 +52,8 @@ enum Supply<'a> {
 pub struct Batches<'a> {
     store: &'a Store,
     supply: Supply<'a>,
-    placement: Placement,
+    ip: bool,
+    made_by: &'a DatasetConfig,
     config: &'a TrainConfig,
     seed: u64,
     /// The current round over the articles, and their order in it.
@@ -57,23 +61,33 @@ pub struct Batches<'a> {
 }
 
 impl<'a> Batches<'a> {
-    /// `store` is the dataset's training split.
-    pub fn new(dataset: &'a Dataset, store: &'a Store, config: &'a Config, ip: bool) -> Result<Self> {
-        let made_by = &dataset.about().dataset;
-        let supply = match (config.train.examples, ip) {
-            (Examples::Stored, false) => Supply::StoredWhole(dataset.examples(Split::Train)?),
-            (Examples::Stored, true) => Supply::StoredPairs(map(&dataset.file(&Split::Train.file(PAIRS))?)?),
-            (Examples::Fresh, false) => Supply::FreshWhole(Implanter::new(store, made_by)),
-            (Examples::Fresh, true) => Supply::FreshPairs,
+    pub fn new(training: &'a Training, config: &'a Config, ip: bool) -> Self {
+        let (store, made_by) = (&training.store, &training.dataset.about().dataset);
+        let fresh = config.train.examples == Examples::Fresh && training.dataset.about().origin == Origin::Built;
+        let supply = match (fresh, ip, &training.paragraphs) {
+            (true, true, _) => Supply::FreshPairs,
+            (true, false, _) => Supply::FreshWhole(Implanter::new(store, made_by)),
+            (false, true, Some(paragraphs)) => Supply::StoredPairs(paragraphs),
+            (false, ..) => Supply::StoredWhole(&training.examples),
         };
-        let count = if let Supply::StoredWhole(examples) = &supply { examples.len() } else { store.len() };
+        let count = match supply {
+            Supply::StoredWhole(examples) => examples.len(),
+            Supply::StoredPairs(pairs @ ParagraphSet::Imported(..)) => pairs.len(),
+            _ => store.len(),
+        };
         let round = (0, permutation(count, &mut rng(config.seed, "order", 0)));
-        Ok(Self { store, supply, placement: made_by.implant, config: &config.train, seed: config.seed, round })
+        Self { store, supply, ip, made_by, config: &config.train, seed: config.seed, round }
+    }
+
+    /// Whether a second epoch brings other examples than the first.
+    pub fn are_fresh(&self) -> bool {
+        matches!(self.supply, Supply::FreshWhole(_) | Supply::FreshPairs)
     }
 
     /// Never leaves an article alone in a batch.
     fn steps_a_round(&self) -> usize {
-        self.round.1.len().div_ceil(self.config.batch).min(self.round.1.len() / 2)
+        let articles = if matches!(self.supply, Supply::StoredWhole(_)) { self.round.1.len() } else { self.store.len() };
+        articles.div_ceil(self.config.batch).min(self.round.1.len() / 2)
     }
 
     /// The steps that read about as much text as the split holds.
@@ -94,61 +108,74 @@ impl<'a> Batches<'a> {
             self.round = (round, permutation(count, &mut rng(self.seed, "order", round)));
         }
         let chosen = &self.round.1[at * count / steps..(at + 1) * count / steps];
-        let (store, mut batch, rng) = (self.store, Batch::default(), &mut rng(self.seed, "batch", step));
-        for &item in chosen {
-            match &self.supply {
-                Supply::StoredWhole(examples) => self.push_whole(&examples[item], &mut batch),
-                Supply::FreshWhole(implanter) => self.push_whole(&fresh(implanter, item, rng), &mut batch),
-                Supply::StoredPairs(pairs) => {
-                    batch.pairs.headlines.push(store.headline(item));
-                    let pairs = &bytemuck::cast_slice::<_, Pair>(pairs)[store.paragraph_span(item)];
-                    let mut words = 0;
-                    for pair in pairs {
-                        let paragraph = &store.body(pair.article as usize)[pair.paragraph as usize];
-                        batch.pairs.push_body(sentences(store.text(paragraph)));
-                        batch.labels.push(f32::from(pair.article != pair.headline));
-                        words += paragraph.words as usize;
-                        if words >= self.config.body_tokens {
-                            break;
-                        }
-                    }
-                }
-                Supply::FreshPairs => {
-                    let body = store.body(item);
-                    batch.pairs.headlines.push(store.headline(item));
-                    for place in subset(body.len(), self.config.paragraphs, rng) {
-                        batch.pairs.push_body(sentences(store.text(&body[place])));
-                        batch.labels.push(0.0);
-                    }
-                }
-            }
-        }
+        let (mut batch, rng) = (Batch::default(), &mut rng(self.seed, "batch", step));
+        let groups = Vec::from_iter(chosen.iter().map(|&item| self.push(item, &mut batch, rng)));
         batch.weights = vec![1.0 / batch.labels.len() as f32; batch.labels.len()];
-        if self.config.examples == Examples::Fresh {
-            self.add_negatives(chosen, &mut batch);
+        if self.config.examples == Examples::Fresh && self.config.negatives > 0 {
+            self.add_negatives(&groups, &mut batch);
         }
         batch
     }
 
-    fn push_whole(&self, example: &Example, batch: &mut Batch<'a>) {
-        let Story { headline, paragraphs } = example.story(self.store, self.placement);
-        batch.pairs.headlines.push(headline);
-        batch.pairs.push_body(paragraphs);
-        batch.labels.push(example.label.into());
+    /// Adds a headline with its examples, and gives the group of its article.
+    fn push(&self, item: usize, batch: &mut Batch<'a>, rng: &mut Rng) -> u32 {
+        let store = self.store;
+        match self.supply {
+            Supply::StoredWhole(examples) => self.push_whole(&examples[item], batch),
+            Supply::FreshWhole(ref implanter) => self.push_whole(&fresh(implanter, item, rng), batch),
+            Supply::StoredPairs(pairs @ ParagraphSet::Imported(paragraphs, _)) => {
+                let (headline, paragraph, incongruent) = pairs.get(store, item);
+                batch.pairs.headlines.push(headline);
+                batch.push_paragraph(paragraph, incongruent);
+                paragraphs.group(item)
+            }
+            Supply::StoredPairs(pairs) => {
+                let (pairs, mut fits) = (store.paragraph_span(item).map(|at| pairs.get(store, at)), self.allowance());
+                batch.pairs.headlines.push(store.headline(item));
+                pairs.take_while(|pair| fits(pair.1)).for_each(|pair| batch.push_paragraph(pair.1, pair.2));
+                store.group(item)
+            }
+            Supply::FreshPairs => {
+                let body = store.body(item);
+                batch.pairs.headlines.push(store.headline(item));
+                for place in subset(body.len(), self.config.paragraphs, rng) {
+                    batch.push_paragraph(store.text(&body[place]), false);
+                }
+                store.group(item)
+            }
+        }
+    }
+
+    /// Says of each paragraph of a body in turn whether it begins within `train.body_tokens`.
+    fn allowance(&self) -> impl FnMut(&str) -> bool {
+        let mut left = self.config.body_tokens;
+        move |paragraph| {
+            let begins = left > 0;
+            left = left.saturating_sub(count_words(paragraph));
+            begins
+        }
+    }
+
+    fn push_whole(&self, example: &Example, batch: &mut Batch<'a>) -> u32 {
+        let (mut story, mut fits) = (example.story(self.store, self.made_by.implant), self.allowance());
+        // A whole body is cut as it is tokenised.
+        story.paragraphs.retain(|paragraph| !self.ip || fits(paragraph));
+        batch.push_story(story, example.label == 1, self.ip);
+        self.store.group(example.target)
     }
 
     /// Pairs each body with other headlines of the batch too, and gives each class half of the loss.
-    fn add_negatives(&self, articles: &[usize], batch: &mut Batch) {
-        let own = batch.labels.len();
-        for at in 0..own {
-            let [headline, body] = batch.pairs.pairs[at];
-            let others = (1..articles.len()).map(|offset| (headline as usize + offset) % articles.len());
-            let group = |headline: usize| self.store.group(articles[headline]);
-            let others = others.filter(|&other| group(other) != group(headline as usize)).take(self.config.negatives);
-            batch.pairs.pairs.extend(others.map(|other| [other as u32, body]));
+    fn add_negatives(&self, groups: &[u32], batch: &mut Batch) {
+        let (own, headlines) = (batch.labels.len(), batch.pairs.headlines.clone());
+        for [headline, body] in batch.pairs.pairs.clone() {
+            let others = (1..groups.len()).map(|offset| (headline as usize + offset) % groups.len());
+            let differs = |a: usize, b: usize| groups[a] != groups[b] && headlines[a] != headlines[b];
+            for other in others.filter(|&other| differs(other, headline as usize)).take(self.config.negatives) {
+                batch.pairs.pairs.push([other as u32, body]);
+                batch.label(true);
+            }
         }
-        batch.labels.resize(batch.pairs.pairs.len(), 1.0);
-        // Congruent pairs, implants and negatives. The last two split their half, if both are there.
+        // Congruent examples, implants and negatives. The last two split their half, if both are there.
         let kind = |at: usize| if at < own { batch.labels[at] as usize } else { 2 };
         let mut counts = [0.0; 3];
         (0..batch.labels.len()).for_each(|at| counts[kind(at)] += 1.0);

@@ -3,29 +3,31 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::implant::Implanter;
 use super::pool::{self, Pool};
 use super::store::{self, Store, StoreWriter};
-use super::{About, CLEANSING, KIND, PAIRS, Split, Summary, WHOLE, WORDS, sets, sift, splits};
+use super::tally::Tally;
+use super::{About, CLEANSING, Origin, PAIRS, Split, Summary, WHOLE, WORDS, sets, sift, splits};
 use crate::config::Config;
 use crate::corpus::Source;
 use crate::corpus::cleanse::{Cleanser, Cleansing};
-use crate::system::files::{Output, cannot_write, write_compact_json};
+use crate::system::files::{Output, write_compact_json};
+use crate::system::folder::Staged;
 use crate::system::interrupt;
-use crate::text::{WordCounts, fold, for_each_word, sentences};
+use crate::text::{WordCounts, sentences};
 
-pub fn build(source: &Source, config: &Config, out: &Path, overwrite: bool) -> Result<Summary> {
-    let staged = KIND.stage(out, overwrite)?;
+pub fn build(source: &Source, config: &Config, staged: Staged) -> Result<()> {
     let (mut summary, mut cleansing) = (Summary::default(), Cleansing::new(&config.cleanse)?);
     let mut pool = pool::read(source, &Cleanser::new(cleansing.clone())?, &staged.scratch("text"), &mut summary)?;
     cleansing.boilerplate = sift::sift(&mut pool.articles, &config.cleanse, &mut summary);
     summary.articles_kept = pool.articles.len() as u64;
     write_compact_json(&staged.path().join(CLEANSING), &cleansing)?;
 
-    let dealt = splits::deal(&pool.articles, &config.dataset, config.seed).with_context(|| source.names())?;
+    let keys = Vec::from_iter(pool.articles.iter().map(|article| [article.keys[0], article.body_key()]));
+    let dealt = splits::deal(splits::groups(&keys), &config.dataset, [true; 2], config.seed);
+    let dealt = dealt.with_context(|| source.names())?;
     for (split, groups) in Split::ALL.into_iter().zip(dealt) {
         write_articles(&pool, &groups, &staged.path().join(split.name()))?;
     }
@@ -44,18 +46,16 @@ pub fn build(source: &Source, config: &Config, out: &Path, overwrite: bool) -> R
         files.extend(store::FILES.into_iter().chain([WHOLE, PAIRS]).map(|name| split.file(name)));
     }
     interrupt::check()?;
-    let Config { seed, cleanse, dataset, .. } = config.clone();
-    staged.finish(About { seed, cleanse, dataset, summary: summary.clone() }, files)?;
-    Ok(summary)
+    staged.finish(About::new(Origin::Built, config, summary), files)
 }
 
 fn write_articles(pool: &Pool, groups: &[Vec<u32>], folder: &Path) -> Result<()> {
-    std::fs::create_dir(folder).with_context(|| cannot_write(folder))?;
     let mut writer = StoreWriter::create(folder)?;
     for (articles, group) in groups.iter().zip(0..) {
         interrupt::check()?;
         for article in articles.iter().map(|&article| &pool.articles[article as usize]) {
-            writer.push(article.id.get(), group, article.category, &article.lines, &pool.text)?;
+            let lines = Vec::from_iter(article.lines.iter().map(|line| (line.of(&pool.text), line.words)));
+            writer.push(article.id.get(), group, article.category, &lines)?;
         }
     }
     writer.finish()
@@ -86,21 +86,10 @@ fn write_sets(store: &Store, config: &Config, split: Split, folder: &Path, summa
 }
 
 fn count_words(store: &Store) -> Result<WordCounts> {
-    let count = |articles: &[usize]| {
-        let mut counts = HashMap::<Box<str>, u64>::default();
-        for line in articles.iter().flat_map(|&article| store.lines(article)) {
-            for_each_word(&fold(store.text(line)), |word| match counts.get_mut(word) {
-                Some(count) => *count += 1,
-                None => drop(counts.insert(word.into(), 1)),
-            });
-        }
-        counts
-    };
-    let mut totals = HashMap::<Box<str>, u64>::default();
-    for block in Vec::from_iter(0..store.len()).chunks(1 << 14) {
+    let mut tally = Tally::default();
+    for block in Vec::from_iter(0..store.len()).chunks(1 << 13) {
         interrupt::check()?;
-        let counts: Vec<_> = block.par_chunks(1 << 11).map(count).collect();
-        counts.into_iter().flatten().for_each(|(word, count)| *totals.entry(word).or_default() += count);
+        tally.add(&Vec::from_iter(block.iter().flat_map(|&article| store.lines(article)).map(|line| store.text(line))));
     }
-    Ok(WordCounts::new(totals.iter().map(|(word, count)| (&**word, *count))))
+    Ok(tally.finish())
 }

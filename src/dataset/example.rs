@@ -4,23 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::store::{Line, Store};
 use crate::config::Placement;
-
-/// What was done to an article.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Fault {
-    None,
-    /// One foreign paragraph.
-    Type1,
-    /// Consecutive foreign paragraphs, together.
-    Type2,
-    /// Foreign paragraphs that were not consecutive, scattered in their order.
-    Type3,
-    /// The same, out of order.
-    Type4,
-    /// The donor's headline.
-    Headline,
-}
+use crate::corpus::{Fault, Label};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
@@ -31,7 +15,8 @@ pub struct Example {
     pub label: u8,
     #[serde(rename = "type")]
     pub fault: Fault,
-    /// The places of the foreign paragraphs in the result, ascending, and the place of each in the donor.
+    /// The places of the foreign paragraphs in the result, ascending, and the place of each in the donor. An imported
+    /// article has no donor: it is stored as it came.
     pub implanted: Vec<usize>,
     pub from: Vec<usize>,
 }
@@ -50,6 +35,14 @@ impl Example {
 
     pub(super) fn swapped(target: usize, donor: usize) -> Self {
         Self { donor: Some(donor), label: 1, fault: Fault::Headline, ..Self::intact(target) }
+    }
+
+    pub(super) fn imported(target: usize, label: Label) -> Self {
+        Self { label: label.is_incongruent().into(), fault: label.fault, implanted: label.implanted, ..Self::intact(target) }
+    }
+
+    pub fn truth(&self) -> Label {
+        Label { fault: self.fault, implanted: self.implanted.clone() }
     }
 
     /// The headline, then the paragraphs.

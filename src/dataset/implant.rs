@@ -4,9 +4,10 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::donors::Donors;
-use super::example::{Example, Fault};
+use super::example::Example;
 use super::store::{Line, Store};
 use crate::config::{DatasetConfig, Placement};
+use crate::corpus::Fault;
 use crate::system::random::{Rng, subset};
 
 /// Donors tried for one type before the next type is.

@@ -1,18 +1,25 @@
-//! Labelled examples made from unlabelled articles: building, storing and batching them.
+//! Labelled examples, made from plain articles or imported: building, storing, batching and exporting them.
 
+mod batch;
 mod batches;
 mod build;
 mod donors;
 mod example;
+mod export;
 mod implant;
+mod import;
+mod job;
+mod paragraphs;
 mod pool;
 mod sets;
 mod sift;
 mod splits;
 mod store;
 mod summary;
+mod tally;
 #[cfg(test)]
 mod tests;
+mod texts;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -21,14 +28,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::batches::{Batch, Batches, Pairs};
-pub use self::build::build;
+pub use self::batch::{Batch, Pairs};
+pub use self::batches::{Batches, Training};
+pub use self::job::Job;
+use self::paragraphs::ParagraphSet;
+pub use self::texts::Texts;
 pub use self::example::{Example, Story};
 pub use self::store::Store;
 pub use self::summary::{Lengths, SetSummary, Summary};
-use crate::config::{CleanseConfig, DatasetConfig};
+use crate::config::{CleanseConfig, Config, DatasetConfig, Scope};
 use crate::corpus::cleanse::Cleansing;
-use crate::system::files::{read_json, read_text};
+use crate::system::files::{map, read_json, read_text};
 use crate::system::folder::{Kind, Manifest};
 use crate::text::WordCounts;
 
@@ -38,6 +48,9 @@ const CLEANSING: &str = "cleansing.json";
 const WORDS: &str = "words.json";
 const WHOLE: &str = "whole.jsonl";
 const PAIRS: &str = "pairs.bin";
+/// The folder of an imported paragraph set, and the file of its labels.
+const PARAGRAPHS: &str = "train/paragraphs";
+const LABELS: &str = "labels.bin";
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Split {
@@ -58,13 +71,38 @@ impl Split {
     }
 }
 
+/// Where a dataset's labels are from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// Our implants in a plain corpus.
+    Built,
+    Labelled,
+    /// Labelled, and as token ids.
+    Ids,
+}
+
+impl Origin {
+    /// The `[for.SCOPE]` tables of a config that apply.
+    pub fn scopes(self) -> &'static [Scope] {
+        &[Scope::Labelled, Scope::Ids][..self as usize]
+    }
+}
+
 /// How a dataset was made, and what came of it.
 #[derive(Serialize, Deserialize)]
 pub struct About {
+    pub origin: Origin,
     seed: u64,
     pub cleanse: CleanseConfig,
     pub dataset: DatasetConfig,
     summary: Summary,
+}
+
+impl About {
+    fn new(origin: Origin, config: &Config, summary: Summary) -> Self {
+        Self { origin, seed: config.seed, cleanse: config.cleanse.clone(), dataset: config.dataset.clone(), summary }
+    }
 }
 
 /// A stored dataset. Each file is checked against the manifest when it is first asked for.
@@ -115,7 +153,25 @@ impl Dataset {
         Store::open(|name| self.file(&split.file(name)))
     }
 
-    /// The whole-article set, in random order.
+    /// None if the articles came with no paragraph labels.
+    fn paragraphs(&self, split: Split) -> Result<Option<ParagraphSet>> {
+        let imported = |name: &str| format!("{PARAGRAPHS}/{name}");
+        Ok(if self.about().origin == Origin::Built {
+            Some(ParagraphSet::Built(map(&self.file(&split.file(PAIRS))?)?))
+        } else if split == Split::Train && self.manifest.files.contains_key(&imported(LABELS)) {
+            let store = Store::open(|name| self.file(&imported(name)))?;
+            Some(ParagraphSet::Imported(store, map(&self.file(&imported(LABELS))?)?))
+        } else {
+            None
+        })
+    }
+
+    /// Each article's id, as JSON.
+    fn ids(&self, split: Split) -> Result<Vec<String>> {
+        Ok(read_text(&self.file(&split.file(store::FILES[3]))?)?.lines().map(String::from).collect())
+    }
+
+    /// The whole-article set: in random order, or in that of an imported file.
     pub fn examples(&self, split: Split) -> Result<Vec<Example>> {
         let path = self.file(&split.file(WHOLE))?;
         let examples = read_text(&path)?.lines().map(serde_json::from_str).collect::<Result<_, _>>();

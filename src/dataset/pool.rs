@@ -14,10 +14,10 @@ use crate::corpus::cleanse::{Cleanser, Rule, line_key};
 use crate::corpus::{Reader, Record, Source};
 use crate::system::files::{Output, map};
 use crate::system::interrupt;
-use crate::system::progress::Progress;
+use crate::system::progress::{Progress, note};
 use crate::text::count_words;
 
-const BATCH_BYTES: usize = 4 << 20;
+pub const BATCH_BYTES: usize = 4 << 20;
 
 /// An article that may yet be dropped.
 pub struct Candidate {
@@ -69,6 +69,9 @@ pub fn read(source: &Source, cleanser: &Cleanser, scratch: &Path, summary: &mut 
             reader.batch(BATCH_BYTES)
         });
         for (record, judged) in std::mem::replace(&mut records, next?).into_iter().zip(judged) {
+            if summary.articles_read == 0 && record.label.is_some() {
+                note("warning: the articles' labels are ignored, and all are taken as congruent: --labelled keeps them");
+            }
             summary.articles_read += 1;
             lines_read += judged.lines.len();
             if judged.advertisement {

@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
 
-use super::pool::Candidate;
 use crate::config::DatasetConfig;
 use crate::system::random::{permutation, rng};
 use crate::text::Ragged;
@@ -11,8 +10,8 @@ use crate::text::Ragged;
 /// The fewest groups in a split: two in each class, so that each article has a donor.
 const FEWEST: usize = 4;
 
-/// The articles of each group.
-fn groups(articles: &[Candidate]) -> Vec<Vec<u32>> {
+/// The articles of each group. Two that share a key are in one.
+pub fn groups(articles: &[[u64; 2]]) -> Vec<Vec<u32>> {
     fn root(parents: &mut [usize], mut at: usize) -> usize {
         while parents[at] != at {
             parents[at] = parents[parents[at]];
@@ -22,7 +21,7 @@ fn groups(articles: &[Candidate]) -> Vec<Vec<u32>> {
     }
     let (mut parents, mut firsts) = (Vec::from_iter(0..articles.len()), HashMap::default());
     for (at, article) in articles.iter().enumerate() {
-        for key in [article.keys[0], article.body_key()] {
+        for &key in article {
             let (a, b) = (root(&mut parents, *firsts.entry(key).or_insert(at)), root(&mut parents, at));
             parents[a.max(b)] = a.min(b);
         }
@@ -31,15 +30,14 @@ fn groups(articles: &[Candidate]) -> Vec<Vec<u32>> {
     roots.transposed(articles.len()).rows().filter(|group| !group.is_empty()).map(Vec::from).collect()
 }
 
-/// The groups of train, dev and test, in random order.
-pub fn deal(articles: &[Candidate], config: &DatasetConfig, seed: u64) -> Result<[Vec<Vec<u32>>; 3]> {
-    let mut groups = groups(articles);
-    let (count, different) = (articles.len(), groups.len());
+/// The groups of train, dev and test, in random order. `needed` says whether dev and test get any.
+pub fn deal(mut groups: Vec<Vec<u32>>, config: &DatasetConfig, needed: [bool; 2], seed: u64) -> Result<[Vec<Vec<u32>>; 3]> {
+    let (count, different) = (groups.iter().map(Vec::len).sum::<usize>(), groups.len());
+    let fewest = FEWEST * (1 + needed.iter().filter(|&&needed| needed).count());
     ensure!(
-        different >= 3 * FEWEST,
+        different >= fewest,
         "too few articles: {count} are left after cleansing, {different} of them with a headline and body of their \
-         own, and a dataset needs {}",
-        3 * FEWEST
+         own, and a dataset needs {fewest}"
     );
     let wanted =
         [config.dev, config.test].map(|size| if size < 1.0 { size * count as f64 } else { size }.round() as usize);
@@ -48,7 +46,7 @@ pub fn deal(articles: &[Candidate], config: &DatasetConfig, seed: u64) -> Result
         let group = std::mem::take(&mut groups[group]);
         // A large group, such as a column that always has one headline, must not swamp a small split.
         let takes = |&at: &usize| splits[at + 1].len() < FEWEST || sizes[at] + group.len() <= wanted[at];
-        let held_out = (0..2).find(takes);
+        let held_out = (0..2).filter(|&at| needed[at]).find(takes);
         held_out.inspect(|&at| sizes[at] += group.len());
         splits[held_out.map_or(0, |at| at + 1)].push(group);
     }

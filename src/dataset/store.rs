@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use memmap2::Mmap;
 
-use crate::system::files::{Output, map};
+use crate::system::files::{Output, cannot_write, map};
 
 /// The text, a line for each headline and paragraph; a [`Line`] for each; an [`Entry`] for each article; its id.
 pub const FILES: [&str; 4] = ["text.txt", "lines.bin", "articles.bin", "ids.jsonl"];
@@ -60,7 +60,7 @@ impl Store {
         cast_slice(&self.entries)[article]
     }
 
-    /// Articles with an equal headline or body share a group.
+    /// Articles with an equal headline or body share a group; imported ones, with an equal body.
     pub fn group(&self, article: usize) -> u32 {
         self.entry(article).group
     }
@@ -107,21 +107,22 @@ pub struct StoreWriter {
 
 impl StoreWriter {
     pub fn create(folder: &Path) -> Result<Self> {
+        std::fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
         let [text, lines, entries, ids] = FILES.map(|name| Output::create(folder.join(name)));
         Ok(Self { files: [text?, lines?, entries?, ids?], bytes: 0, lines: 0 })
     }
 
-    /// `lines`, the headline first, lie in `source`. `id` is JSON.
-    pub fn push(&mut self, id: &str, group: u32, category: Option<u32>, lines: &[Line], source: &[u8]) -> Result<()> {
+    /// `lines` are the headline and then the paragraphs, each with its number of words. `id` is JSON.
+    pub fn push(&mut self, id: &str, group: u32, category: Option<u32>, lines: &[(&str, u32)]) -> Result<()> {
         let [text, index, entries, ids] = &mut self.files;
         let category = category.map_or(0, |category| category + 1);
         entries.write(bytes_of(&Entry { line: self.lines, paragraphs: lines.len() as u32 - 1, group, category }))?;
         ids.write_line(id)?;
-        for line in lines {
-            text.write_line(line.of(source))?;
-            index.write(bytes_of(&Line { start: self.bytes, ..*line }))?;
-            self.bytes += u64::from(line.bytes) + 1;
-            self.lines += 1;
+        for &(line, words) in lines {
+            text.write_line(line)?;
+            index.write(bytes_of(&Line { start: self.bytes, bytes: line.len() as u32, words }))?;
+            self.bytes += line.len() as u64 + 1;
+            self.lines = self.lines.checked_add(1).context("a split is over the limit of 4 billion paragraphs")?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::example::Fault;
+use crate::corpus::Fault;
 use crate::corpus::cleanse::Rule;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -56,6 +56,14 @@ impl Summary {
 }
 
 impl SetSummary {
+    pub(super) fn absorb(&mut self, other: &SetSummary) {
+        self.samples.iter_mut().zip(other.samples).for_each(|(count, more)| *count += more);
+        for (ours, theirs) in [(&mut self.headline, &other.headline), (&mut self.body, &other.body)] {
+            ours.tokens += theirs.tokens;
+            ours.chunks += theirs.chunks;
+        }
+    }
+
     pub(super) fn add(&mut self, split: super::Split, headline_words: u32, body_words: u32, chunks: usize) {
         self.samples[split as usize] += 1;
         self.headline.tokens += u64::from(headline_words);

@@ -7,11 +7,11 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 use serde_json::json;
 
-use super::example::Fault;
 use super::sets::Pair;
+use super::build::build;
 use super::*;
 use crate::config::{Config, DonorChoice, Examples, Placement, TooShort};
-use crate::corpus::Source;
+use crate::corpus::{Fault, Source};
 use crate::corpus::cleanse::Rule;
 use crate::system::random::rng;
 use crate::text::count_words;
@@ -40,7 +40,7 @@ fn built(articles: &[serde_json::Value], config: &Config, threads: usize) -> Res
     let (path, out) = (folder.path().join("news.jsonl"), folder.path().join("dataset"));
     std::fs::write(&path, String::from_iter(articles.iter().map(|article| format!("{article}\n"))))?;
     let source = Source { paths: vec![path], ..Default::default() };
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| build(&source, config, &out, false))?;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| build(&source, config, KIND.stage(&out, false)?))?;
     Ok((folder, Dataset::open(&out)?))
 }
 
@@ -172,7 +172,7 @@ fn every_kind_of_batch_is_labelled_truly_and_depends_on_its_step_alone() {
     let articles =
         Vec::from_iter(corpus(1, 120, false).into_iter().enumerate().filter(|(at, _)| at % 11 != 10).map(|a| a.1));
     let (_folder, dataset) = built(&articles, &config, 2).unwrap();
-    let store = dataset.articles(Split::Train).unwrap();
+    let training = Training::open(&dataset).unwrap();
     // A paragraph opens with its article's number, and a headline ends with it.
     let number =
         |text: &str| text.trim_start_matches(|c: char| !c.is_ascii_digit()).split(' ').next().map(String::from);
@@ -180,10 +180,10 @@ fn every_kind_of_batch_is_labelled_truly_and_depends_on_its_step_alone() {
         [(Examples::Stored, false), (Examples::Stored, true), (Examples::Fresh, false), (Examples::Fresh, true)]
     {
         config.train.examples = examples;
-        let new = || Batches::new(&dataset, &store, &config, ip).unwrap();
+        let new = || Batches::new(&training, &config, ip);
         let (mut batches, mut bodies) = (new(), BTreeSet::new());
         for step in 0..3 * batches.steps_an_epoch() {
-            let Batch { pairs, labels, weights } = batches.batch(step);
+            let Batch { pairs, labels, weights, .. } = batches.batch(step);
             assert_eq!(pairs.bodies, new().batch(step).pairs.bodies);
             assert!((weights.iter().sum::<f32>() - 1.0).abs() < 1e-4);
             for ([headline, body], label) in pairs.pairs.iter().map(|pair| pair.map(|at| at as usize)).zip(labels) {
@@ -192,6 +192,6 @@ fn every_kind_of_batch_is_labelled_truly_and_depends_on_its_step_alone() {
             }
             bodies.extend(pairs.bodies);
         }
-        assert_eq!(bodies.len() > store.len(), ip || examples == Examples::Fresh);
+        assert_eq!(bodies.len() > training.len(), ip || examples == Examples::Fresh);
     }
 }

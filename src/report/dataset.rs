@@ -2,7 +2,7 @@
 
 use super::table;
 use crate::corpus::cleanse::Rule;
-use crate::dataset::{Lengths, SetSummary, Summary};
+use crate::dataset::{Lengths, Origin, SetSummary, Summary};
 
 const RULES: [(Rule, &str); 8] = [
     (Rule::Byline, "bylines"),
@@ -15,7 +15,7 @@ const RULES: [(Rule, &str); 8] = [
     (Rule::Empty, "articles left empty"),
 ];
 
-pub fn describe(summary: &Summary) -> String {
+pub fn describe(origin: Origin, summary: &Summary) -> String {
     let Summary { articles_read, records_skipped, articles_kept, different_words, .. } = summary;
     let removed = RULES.map(|(rule, name)| {
         let removed = summary.removed.get(&rule).copied().unwrap_or_default();
@@ -33,13 +33,18 @@ pub fn describe(summary: &Summary) -> String {
         "chunks",
         "tokens/chunk",
     ];
-    let types = Vec::from_iter(summary.types.iter().map(|(fault, count)| format!("{fault:?} {count}").to_lowercase()));
+    let types = Vec::from_iter(summary.types.iter().map(|(fault, count)| format!("{} {count}", fault.name())));
+    let cleansed = match origin {
+        Origin::Built => table(&["Removed", "Articles", "Paragraphs", "Tokens"], 1, removed),
+        _ => "They came with labels, and are stored as they came.".into(),
+    };
+    let sets = [("whole", &summary.whole), ("paragraph", &summary.paragraph)];
+    let sets = sets.into_iter().filter(|(_, set)| set.samples[0] > 0).map(|(name, set)| row(name, set));
     format!(
         "Read {articles_read} articles, skipped {records_skipped} bad records, and kept {articles_kept} articles.\n\n\
-         {}\n\nSamples, and their average lengths in words (the paper's Table 1):\n\n{}\n\n\
+         {cleansed}\n\nSamples, and their average lengths in words (the paper's Table 1):\n\n{}\n\n\
          Whole articles by type: {}.\nDifferent words in train: {different_words}.",
-        table(&["Removed", "Articles", "Paragraphs", "Tokens"], 1, removed),
-        table(&columns, 1, [row("whole", &summary.whole), row("paragraph", &summary.paragraph)]),
+        table(&columns, 1, sets),
         types.join(", "),
     )
 }

@@ -64,7 +64,7 @@ impl Kind {
 
     /// Refuses a `target` that holds anything, unless it is of this kind and `overwrite` was asked for.
     pub fn check_free(&self, target: &Path, overwrite: bool) -> Result<()> {
-        if !target.exists() || fs::read_dir(target).is_ok_and(|mut entries| entries.next().is_none()) {
+        if is_free(target) {
             return Ok(());
         }
         let (noun, name) = (self.noun, target.display());
@@ -76,18 +76,29 @@ impl Kind {
     /// Begins a folder that will take `target`'s place when it is finished.
     pub fn stage(&'static self, target: &Path, overwrite: bool) -> Result<Staged> {
         self.check_free(target, overwrite)?;
-        // Resolved, so that a link to another disk is followed and not replaced.
-        let target = fs::canonicalize(target).or_else(|_| std::path::absolute(target))?;
-        let (Some(parent), Some(name)) = (target.parent(), target.file_name()) else {
-            bail!("{} cannot be a {}: name another --out", target.display(), self.noun);
-        };
-        let staging = fs::create_dir_all(parent)
-            .and_then(|()| tempfile::Builder::new().prefix(&files::partial(name.as_ref())).tempdir_in(parent))
-            .with_context(|| cannot_write(&target))?;
-        let path = staging.path().join("new");
-        fs::create_dir(&path).with_context(|| cannot_write(&target))?;
+        let (target, staging, path) = stage_beside(target)?;
         Ok(Staged { kind: self, target, overwrite, staging, path })
     }
+}
+
+/// Whether nothing is at `target`, or an empty folder.
+pub fn is_free(target: &Path) -> bool {
+    !target.exists() || fs::read_dir(target).is_ok_and(|mut entries| entries.next().is_none())
+}
+
+/// `target` resolved; a temporary folder beside it; and in that an empty one, to be renamed.
+pub fn stage_beside(target: &Path) -> Result<(PathBuf, tempfile::TempDir, PathBuf)> {
+    // Resolved, so that a link to another disk is followed and not replaced.
+    let target = fs::canonicalize(target).or_else(|_| std::path::absolute(target))?;
+    let (Some(parent), Some(name)) = (target.parent(), target.file_name()) else {
+        bail!("{} cannot be replaced: name another folder", target.display());
+    };
+    let staging = fs::create_dir_all(parent)
+        .and_then(|()| tempfile::Builder::new().prefix(&files::partial(name.as_ref())).tempdir_in(parent))
+        .with_context(|| cannot_write(&target))?;
+    let path = staging.path().join("new");
+    fs::create_dir(&path).with_context(|| cannot_write(&target))?;
+    Ok((target, staging, path))
 }
 
 /// A folder being written. Dropped unfinished, it vanishes.

@@ -3,5 +3,6 @@
 pub mod files;
 pub mod folder;
 pub mod interrupt;
+pub mod matrix;
 pub mod progress;
 pub mod random;

@@ -16,6 +16,11 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.split([TOKEN_END, SENTENCE_END]).filter(|token| !token.is_empty())
 }
 
+/// Paragraphs of tokens as one.
+pub fn joined(paragraphs: &[String]) -> String {
+    paragraphs.join(&SENTENCE_END.to_string())
+}
+
 /// Any text, with spaces between its tokens if it came as ids.
 pub fn readable(text: &str) -> String {
     if is_tokenised(text) { Vec::from_iter(tokens(text)).join(" ") } else { text.into() }

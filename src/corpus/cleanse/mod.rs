@@ -33,8 +33,8 @@ pub fn line_key(line: &str) -> u64 {
     xxh3_64(fold(line).as_bytes())
 }
 
-/// All that cleansing needs. A dataset stores it, and each run a copy.
-#[derive(Clone, Serialize, Deserialize)]
+/// All that cleansing needs. A dataset stores it, and each run a copy. The default removes nothing.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Cleansing {
     bylines: bool,
     captions: bool,

@@ -1,0 +1,164 @@
+//! The cells of CSV and TSV, as spreadsheets save them: any usual delimiter, title lines, empty rows.
+
+use std::io::{self, BufRead, Read};
+
+use anyhow::{Context, Result, bail};
+use csv::{ByteRecord, ReaderBuilder};
+use regex::bytes::Regex;
+
+use super::fields::Field;
+use super::{MAX_RECORD_BYTES, not_utf8, too_long};
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// The header is looked for in this many bytes.
+const HEAD_BYTES: u64 = 1 << 16;
+
+/// Keeps the bytes of the record being read. The parser accepts any quoting and any length, so that a
+/// stray quote would silently swallow the rows after it; with these bytes, both can be checked.
+struct Tap {
+    text: Box<dyn Read>,
+    unread: std::collections::VecDeque<u8>,
+}
+
+impl Read for Tap {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.len() > MAX_RECORD_BYTES {
+            return Err(io::Error::other(format!("{}: is a closing quote missing?", too_long())));
+        }
+        let count = self.text.read(buffer)?;
+        self.unread.extend(&buffer[..count]);
+        Ok(count)
+    }
+}
+
+fn parser<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
+}
+
+#[derive(Clone)]
+pub struct Header {
+    delimiter: u8,
+    pub names: Vec<String>,
+    /// The bytes up to its end.
+    end: u64,
+}
+
+/// The start of a file, in which its header is looked for.
+pub struct Head {
+    bytes: Vec<u8>,
+    rest: Box<dyn BufRead>,
+    /// Each of its rows under each delimiter.
+    rows: Vec<Header>,
+}
+
+impl Head {
+    pub fn read(mut text: Box<dyn BufRead>) -> Result<Self> {
+        let (mut bytes, mut rows) = (Vec::new(), Vec::new());
+        text.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+        for delimiter in DELIMITERS {
+            let (mut parser, mut record) = (parser(&bytes[..], delimiter), ByteRecord::new());
+            while parser.read_byte_record(&mut record)? {
+                let names = record.iter().map(|name| String::from_utf8_lossy(name).into()).collect();
+                rows.push(Header { delimiter, names, end: parser.position().byte() });
+            }
+        }
+        Ok(Self { bytes, rest: text, rows })
+    }
+
+    /// The first row from which nothing is `missing`; else what is, from the likeliest one.
+    pub fn header(&self, missing: impl Fn(&[String]) -> Option<String>) -> Result<Header> {
+        let unknown = |row: &Header| Field::ALL.iter().all(|field| field.find(&row.names).is_none());
+        let rank = |row: &&Header| (missing(&row.names).is_some(), unknown(row), row.end, !row.names.len());
+        let best = self.rows.iter().min_by_key(rank).context("it is empty")?;
+        let line = Lines::default().pass(self.bytes[..best.end as usize].trim_ascii_end());
+        match missing(&best.names) {
+            None => Ok(best.clone()),
+            Some(_) if best.names.iter().any(|name| name.contains(['\u{fffd}', '\0'])) => bail!(not_utf8()),
+            Some(cause) => bail!("line {line}: {cause}"),
+        }
+    }
+
+    /// A header of these `names` for a file that has none, if its first rows with so many cells mostly `fit`.
+    pub fn implied_header(&self, names: &[&str], fit: impl Fn(&[String]) -> bool) -> Option<Header> {
+        let mut rows = Vec::from_iter(self.rows.iter().filter(|row| row.names.len() == names.len()));
+        rows.sort_by_key(|row| row.end);
+        rows.truncate(3);
+        let fitting = Vec::from_iter(rows.iter().filter(|row| fit(&row.names)));
+        let delimiter = fitting.first().filter(|_| 2 * fitting.len() >= rows.len())?.delimiter;
+        Some(Header { delimiter, names: names.iter().map(|name| name.to_string()).collect(), end: 0 })
+    }
+}
+
+/// Counts lines that end in LF, CR or both.
+#[derive(Default)]
+struct Lines {
+    ended: u64,
+    last: u8,
+}
+
+impl Lines {
+    /// The number of the line that `bytes` lead to.
+    fn pass(&mut self, bytes: &[u8]) -> u64 {
+        for &byte in bytes {
+            self.ended += u64::from(byte == b'\r' || (byte == b'\n' && self.last != b'\r'));
+            self.last = byte;
+        }
+        self.ended + 1
+    }
+}
+
+/// A row's first line, and the text of some of its cells or why the row is bad.
+pub type Cells<const COUNT: usize> = (u64, Result<[String; COUNT], String>);
+
+/// The rows below `header`. A cell of no column is empty.
+pub fn rows<const COUNT: usize>(
+    head: Head,
+    header: Header,
+    columns: [Option<usize>; COUNT],
+) -> Result<impl Iterator<Item = Result<Cells<COUNT>>>> {
+    let cell = format!(r#"(?:"(?:[^"]|"")*" *|(?:[^"\x{0:02x}][^\x{0:02x}]*)?)"#, header.delimiter);
+    let well_quoted = Regex::new(&format!(r"(?-u)\A{cell}(?:\x{:02x}{cell})*\z", header.delimiter))?;
+
+    let tap = Tap { text: Box::new(io::Cursor::new(head.bytes).chain(head.rest)), unread: Default::default() };
+    let (mut parser, mut record) = (parser(tap, header.delimiter), ByteRecord::new());
+    let mut lines = Lines::default();
+    let mut next = move || -> Result<Option<Cells<COUNT>>> {
+        loop {
+            let start = parser.position().byte();
+            let more = parser.read_byte_record(&mut record);
+            if !more.with_context(|| format!("line {}", lines.ended + 1))? {
+                return Ok(None);
+            }
+            let end = parser.position().byte();
+            let raw: Vec<u8> = parser.get_mut().unread.drain(..(end - start) as usize).collect();
+            let is_text = |byte: &u8| !b"\r\n".contains(byte);
+            let from = raw.iter().position(is_text).unwrap_or(0);
+            let to = raw.iter().rposition(is_text).map_or(from, |last| last + 1);
+            let [line, last, _] = [&raw[..from], &raw[from..to], &raw[to..]].map(|part| lines.pass(part));
+            let repeats_header = || record.iter().eq(header.names.iter().map(String::as_bytes));
+            if end <= header.end || record.as_slice().trim_ascii().is_empty() || repeats_header() {
+                continue;
+            }
+            let cells = if well_quoted.is_match(&raw[from..to]) {
+                cells(&record, &header.names, columns)
+            } else {
+                Err(format!("a quote is not closed or not doubled, in the record that ends on line {last}"))
+            };
+            return Ok(Some((line, cells)));
+        }
+    };
+    Ok(std::iter::from_fn(move || next().transpose()))
+}
+
+fn cells<const COUNT: usize>(record: &ByteRecord, names: &[String], columns: [Option<usize>; COUNT]) -> Result<[String; COUNT], String> {
+    let named = names.iter().rposition(|name| !name.trim().is_empty()).map_or(0, |last| last + 1);
+    let spills = record.iter().skip(names.len()).any(|cell| !cell.trim_ascii().is_empty());
+    if spills || record.len() < named {
+        return Err(format!("the row has {} columns, and the header has {named}", record.len()));
+    }
+    let mut cells = [const { String::new() }; COUNT];
+    for (cell, column) in cells.iter_mut().zip(columns) {
+        *cell = str::from_utf8(column.map_or(&[][..], |column| &record[column])).map_err(|_| not_utf8())?.into();
+    }
+    Ok(cells)
+}

@@ -1,0 +1,73 @@
+//! The Fake News Challenge (FNC-1): a file of stances, joined on `Body ID` with the file of bodies beside it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
+
+use super::delimited::{self, Cells, Head};
+use super::fields::{Values, excerpt, listed, position};
+use super::{Row, Rows, open_text};
+use crate::system::files::cannot_read;
+
+/// The file `NAME.csv` in `folder`, plain or compressed.
+pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
+    ["", ".zst", ".gz", ".xz"].iter().map(|ending| folder.join(format!("{name}.csv{ending}"))).find(|path| path.exists())
+}
+
+fn missing(names: &[String], wanted: &[&str]) -> Option<String> {
+    let name = wanted.iter().find(|name| position(names, name).is_none())?;
+    Some(format!("no {name} column; found {}", listed(names)))
+}
+
+/// The first `needed` columns must be there.
+fn columns<const COUNT: usize>(
+    head: Head,
+    wanted: [&'static str; COUNT],
+    needed: usize,
+) -> Result<impl Iterator<Item = Result<Cells<COUNT>>>> {
+    let header = head.header(|names| missing(names, &wanted[..needed]))?;
+    let columns = wanted.map(|name| position(&header.names, name));
+    delimited::rows(head, header, columns)
+}
+
+pub(super) fn is_stances(path: &Path, head: &Head) -> bool {
+    let named = path.file_name().is_some_and(|name| name.to_string_lossy().contains("stances"));
+    named && head.header(|names| super::fields::Field::missing(names, false, "column")).is_err()
+}
+
+/// Each body by its id; and the first bad row, which may be that of a body that is then missed.
+fn bodies(path: &Path) -> Result<(HashMap<String, String>, String)> {
+    let (mut bodies, mut first_bad) = (HashMap::default(), None);
+    for row in columns(Head::read(open_text(path)?)?, ["Body ID", "articleBody"], 2)? {
+        match row? {
+            (line, Ok([id, body])) => {
+                let known = bodies.entry(id.trim().to_string()).or_insert_with(|| body.clone());
+                ensure!(*known == body, "line {line}: an earlier body also has the Body ID {}", excerpt(&id));
+            }
+            (line, Err(cause)) => drop(first_bad.get_or_insert(format!(", whose line {line} is bad: {cause}"))),
+        }
+    }
+    Ok((bodies, first_bad.unwrap_or_default()))
+}
+
+pub(super) fn rows(path: &Path, head: Head, labelled: bool) -> Result<Rows> {
+    let stances = columns(head, ["Headline", "Body ID", "Stance"], 2 + usize::from(labelled))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = format!("{}bodies", name.split("stances").next().unwrap_or_default());
+    let file = find(path.parent().unwrap_or(Path::new("")), &name);
+    let file = file.with_context(|| format!("its bodies should be beside it, in {name}.csv"))?;
+    let (bodies, bad) = bodies(&file).with_context(|| cannot_read(&file))?;
+    let values = move |[headline, id, stance]: [String; 3]| {
+        let absent = || format!("the Body ID {} is not in {}{bad}", excerpt(&id), file.display());
+        let label = match stance.trim().to_lowercase().as_str() {
+            "unrelated" => "1",
+            "agree" | "disagree" | "discuss" => "0",
+            _ if labelled => Err(format!("the stance is {}, not agree, disagree, discuss or unrelated", excerpt(&stance)))?,
+            _ => "",
+        };
+        let body = bodies.get(id.trim()).ok_or_else(absent)?.clone();
+        Ok(Values { headline, body, label: label.into(), ..Values::default() })
+    };
+    Ok(Box::new(stances.map(move |row| row.map(|(line, cells)| Row { line, values: cells.and_then(&values) }))))
+}

@@ -1,0 +1,74 @@
+//! What is known of a labelled article.
+
+use serde::{Deserialize, Serialize};
+
+use super::fields::excerpt;
+
+/// What was done to an article.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fault {
+    None,
+    /// One foreign paragraph.
+    Type1,
+    /// Consecutive foreign paragraphs, together.
+    Type2,
+    /// Foreign paragraphs that were not consecutive, scattered in their order.
+    Type3,
+    /// The same, out of order.
+    Type4,
+    /// The donor's headline.
+    Headline,
+    /// The article came labelled as incongruent, with no more said.
+    Unknown,
+}
+
+impl Fault {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    pub fault: Fault,
+    /// The places of the foreign paragraphs, ascending, where they are known.
+    pub implanted: Vec<usize>,
+}
+
+impl Label {
+    pub fn is_incongruent(&self) -> bool {
+        self.fault != Fault::None
+    }
+
+    /// From the fields of an article with this many paragraphs. Other people's `type` fields mean other things, so
+    /// one that is not ours is unknown, and no fault of the record.
+    pub(super) fn parse(label: &str, kind: &str, implanted: &str, paragraphs: usize) -> Result<Self, String> {
+        if !says_incongruent(label)? {
+            return Ok(Self { fault: Fault::None, implanted: Vec::new() });
+        }
+        let kind = kind.trim().to_lowercase();
+        let named = |fault: &Fault| fault.name().trim_start_matches("type") == kind.trim_start_matches("type");
+        let fault = [Fault::Type1, Fault::Type2, Fault::Type3, Fault::Type4, Fault::Headline].into_iter().find(named);
+        let places = if implanted.trim().is_empty() { Ok(Vec::new()) } else { serde_json::from_str(implanted) };
+        let places = places.ok().filter(|places: &Vec<usize>| places.iter().all(|&place| place < paragraphs));
+        let mut implanted = places.ok_or_else(|| {
+            format!("implanted is {}, not a list of paragraph numbers below {paragraphs}", excerpt(implanted))
+        })?;
+        implanted.sort_unstable();
+        implanted.dedup();
+        Ok(Self { fault: fault.unwrap_or(Fault::Unknown), implanted })
+    }
+}
+
+pub(super) fn says_incongruent(label: &str) -> Result<bool, String> {
+    match label.trim().to_ascii_lowercase().as_str() {
+        "true" | "incongruent" => Ok(true),
+        "false" | "congruent" => Ok(false),
+        other => match other.replace(',', ".").parse::<f64>() {
+            Ok(1.0) => Ok(true),
+            Ok(0.0) => Ok(false),
+            _ => Err(format!("the label is {}, not 1 (incongruent) or 0", excerpt(label))),
+        },
+    }
+}

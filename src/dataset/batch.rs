@@ -1,0 +1,57 @@
+//! Headlines and bodies to be compared, and their labels.
+
+use super::Story;
+use crate::text::sentences;
+
+/// Headlines and bodies, and which to compare. Each is encoded once, however many pairs it is in.
+#[derive(Default)]
+pub struct Pairs<'a> {
+    pub headlines: Vec<&'a str>,
+    /// Each body's chunks: an article's paragraphs or, under IP, a paragraph's sentences.
+    pub bodies: Vec<Vec<&'a str>>,
+    /// A headline and a body.
+    pub pairs: Vec<[u32; 2]>,
+}
+
+impl<'a> Pairs<'a> {
+    /// Adds a body, paired with the latest headline.
+    pub fn push_body(&mut self, chunks: Vec<&'a str>) {
+        self.pairs.push([self.headlines.len() as u32 - 1, self.bodies.len() as u32]);
+        self.bodies.push(chunks);
+    }
+}
+
+#[derive(Default)]
+pub struct Batch<'a> {
+    pub pairs: Pairs<'a>,
+    /// For each pair, its example, ascending. An example of several pairs has the highest of their scores.
+    pub examples: Vec<usize>,
+    /// For each example: 1 if it is incongruent, and its share of the loss.
+    pub labels: Vec<f32>,
+    pub weights: Vec<f32>,
+}
+
+impl<'a> Batch<'a> {
+    /// Makes one example of the pairs that are in none yet.
+    pub fn label(&mut self, incongruent: bool) {
+        self.examples.resize(self.pairs.pairs.len(), self.labels.len());
+        self.labels.push(incongruent.into());
+    }
+
+    /// Adds an example of a paragraph and the latest headline.
+    pub fn push_paragraph(&mut self, paragraph: &'a str, incongruent: bool) {
+        self.pairs.push_body(sentences(paragraph));
+        self.label(incongruent);
+    }
+
+    /// Adds an example of an article: one pair or, under IP, one for each paragraph.
+    pub fn push_story(&mut self, Story { headline, paragraphs }: Story<'a>, incongruent: bool, ip: bool) {
+        self.pairs.headlines.push(headline);
+        if ip {
+            paragraphs.into_iter().for_each(|paragraph| self.pairs.push_body(sentences(paragraph)));
+        } else {
+            self.pairs.push_body(paragraphs);
+        }
+        self.label(incongruent);
+    }
+}

@@ -1,0 +1,57 @@
+//! What `build-dataset` does: builds from a corpus or imports labelled data, and exports.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::import::{Plan, import};
+use super::{Dataset, KIND, Origin, Summary, build, export};
+use crate::config::{Config, Layers};
+use crate::corpus::Source;
+
+pub struct Job {
+    /// Or a dataset, which is only exported.
+    pub source: Source,
+    pub settings: Layers,
+    pub out: PathBuf,
+    pub overwrite: bool,
+    pub export_jsonl: Option<PathBuf>,
+    pub export_npy: Option<PathBuf>,
+}
+
+impl Job {
+    pub fn run(&self) -> Result<(Origin, Summary)> {
+        let config = |origin: Origin| self.settings.over(Config::defaults(origin.scopes()), origin.scopes());
+        let exports = || self.export_jsonl.iter().chain(&self.export_npy);
+        let mut taken = vec![std::path::absolute(&self.out)?];
+        for folder in exports() {
+            export::check_free(folder)?;
+            let path = std::path::absolute(folder)?;
+            ensure!(!taken.contains(&path), "{} is named twice: each output needs its own folder", folder.display());
+            taken.push(path);
+        }
+        let folder: &Path = match &self.source.paths[..] {
+            [stored] if KIND.manifest_path(stored).exists() => {
+                let name = stored.display();
+                ensure!(exports().count() > 0, "{name} is a dataset already: --export-jsonl or --export-npy writes it out");
+                stored
+            }
+            _ => {
+                match Plan::find(&self.source)? {
+                    Some(plan) => import(&plan, &config(plan.origin)?, KIND.stage(&self.out, self.overwrite)?),
+                    None => build::build(&self.source, &config(Origin::Built)?, KIND.stage(&self.out, self.overwrite)?),
+                }?;
+                &self.out
+            }
+        };
+        let dataset = Dataset::open(folder)?;
+        let origin = dataset.about().origin;
+        if let Some(out) = &self.export_jsonl {
+            export::jsonl(&dataset, out)?;
+        }
+        if let Some(out) = &self.export_npy {
+            export::npy(&dataset, &config(origin)?, out)?;
+        }
+        Ok((origin, dataset.manifest.about.summary))
+    }
+}

@@ -1,0 +1,34 @@
+//! The training split as plain text, for what learns without labels.
+
+use super::Store;
+
+/// Articles with different bodies, in random order: any first part is a fair sample.
+pub struct Texts<'a> {
+    pub(super) store: &'a Store,
+    pub(super) articles: Vec<usize>,
+}
+
+impl<'a> Texts<'a> {
+    pub fn len(&self) -> usize {
+        self.articles.len()
+    }
+
+    /// The headline, then the paragraphs.
+    pub fn lines(&self, article: usize) -> Vec<&'a str> {
+        self.store.lines(self.articles[article]).iter().map(|line| self.store.text(line)).collect()
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.articles.iter().map(|&article| self.store.lines(article).len()).sum()
+    }
+
+    /// How many of the first articles it takes to reach this many words; all, if they do not.
+    pub fn enough_for(&self, words: u64) -> usize {
+        let mut total = 0;
+        let reaches = |&article: &usize| {
+            total += self.store.lines(article).iter().map(|line| u64::from(line.words)).sum::<u64>();
+            total >= words
+        };
+        self.articles.iter().position(reaches).map_or(self.len(), |last| last + 1)
+    }
+}
