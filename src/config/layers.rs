@@ -34,9 +34,9 @@ impl Layers {
 }
 
 impl Config {
-    /// The defaults under one file.
+    /// A resolved config, as a run stores it: its paths stay as they are.
     pub fn read(path: &Path) -> Result<Config> {
-        Layers { file: Some(path.into()), values: Vec::new() }.over(Config::default())
+        Config::default().with_file("".as_ref(), &read_text(path)?).with_context(|| path.display().to_string())
     }
 
     /// Each setting that `other` changes, in words.

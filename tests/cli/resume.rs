@@ -32,6 +32,17 @@ fn break_off(folder: &Folder, step: usize, signal: &str) -> Option<i32> {
 }
 
 #[test]
+fn a_run_whose_settings_name_a_file_resumes() {
+    let folder = Folder::with_dataset(&ENGLISH);
+    folder.write("phrases.txt", "book now");
+    folder.write("ads.toml", "cleanse.ad_files = ['phrases.txt']");
+    folder.ok("build-dataset news.jsonl --config ads.toml --overwrite");
+    let train = "train --model ahde --set vectors.steps=0 --set train.steps=1 --resume";
+    folder.ok(train);
+    assert!(folder.ok(train).err.contains("already finished"));
+}
+
+#[test]
 fn after_ctrl_c_a_kill_and_a_full_disk_and_at_any_thread_count() {
     let folder = Folder::with_dataset(&ENGLISH);
     folder.ok(&format!("{TRAIN} --out unbroken --threads 1"));
