@@ -1,5 +1,6 @@
 //! CSV and TSV with a header, as spreadsheets save them: any usual delimiter, title lines, empty rows.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, Result, bail};
@@ -17,7 +18,7 @@ const HEAD_BYTES: u64 = 1 << 16;
 /// stray quote would silently swallow the rows after it; with these bytes, both can be checked.
 struct Tap {
     text: Box<dyn Read>,
-    unread: std::collections::VecDeque<u8>,
+    unread: VecDeque<u8>,
 }
 
 impl Read for Tap {
@@ -91,9 +92,12 @@ pub fn rows(mut text: Box<dyn BufRead>, labelled: bool) -> Result<Rows> {
 
     let tap = Tap { text: Box::new(io::Cursor::new(head).chain(text)), unread: Default::default() };
     let (mut parser, mut record) = (parser(tap, header.delimiter), ByteRecord::new());
-    let mut lines = Lines::default();
+    let (mut lines, mut unquoted) = (Lines::default(), VecDeque::new());
     let mut next = move || -> Result<Option<Row>> {
         loop {
+            if let Some((line, record)) = unquoted.pop_front() {
+                return Ok(Some(Row { line, values: values(&record, &header.names, columns) }));
+            }
             let start = parser.position().byte();
             let more = parser.read_byte_record(&mut record);
             if !more.with_context(|| format!("line {}", lines.ended + 1))? {
@@ -111,6 +115,9 @@ pub fn rows(mut text: Box<dyn BufRead>, labelled: bool) -> Result<Rows> {
             }
             let values = if well_quoted.is_match(&raw[from..to]) {
                 values(&record, &header.names, columns)
+            } else if let Some(rows) = plain_tsv(&raw[from..to], &header) {
+                unquoted.extend((line..).zip(rows));
+                continue;
             } else {
                 Err(format!("a quote is not closed or not doubled, in the record that ends on line {last}"))
             };
@@ -120,9 +127,18 @@ pub fn rows(mut text: Box<dyn BufRead>, labelled: bool) -> Result<Rows> {
     Ok(Box::new(std::iter::from_fn(move || next().transpose())))
 }
 
+/// TSV is often written with no quoting, so that a quote is text. These lines are such rows if each has every cell.
+fn plain_tsv(lines: &[u8], header: &Header) -> Option<Vec<ByteRecord>> {
+    let row = |line: &[u8]| {
+        let record = ByteRecord::from_iter(line.split(|&byte| byte == b'\t'));
+        (header.delimiter == b'\t' && record.len() == header.names.len()).then_some(record)
+    };
+    lines.split(|&byte| byte == b'\n').map(row).collect()
+}
+
 fn values(record: &ByteRecord, names: &[String], columns: [Option<usize>; 5]) -> Result<Values, String> {
     let named = names.iter().rposition(|name| !name.trim().is_empty()).map_or(0, |last| last + 1);
-    let spills = record.iter().skip(names.len()).any(|cell| !cell.trim_ascii().is_empty());
+    let spills = record.iter().skip(named).any(|cell| !cell.trim_ascii().is_empty());
     if spills || record.len() < named {
         return Err(format!("the row has {} columns, and the header has {named}", record.len()));
     }

@@ -35,11 +35,11 @@ fn parse(line: &[u8], labelled: bool) -> Result<Values, String> {
     let line = str::from_utf8(line).map_err(|_| not_utf8())?.trim_start_matches('\u{feff}').trim_end();
     let object: BTreeMap<String, &RawValue> =
         serde_json::from_str(line).map_err(|error| format!("not a JSON object: {}", cause(&error)))?;
-    let (keys, values): (Vec<_>, Vec<_>) = object.into_iter().unzip();
-    if let Some(missing) = Field::missing(&keys, labelled, "field") {
+    if let Some(missing) = Field::missing(&Vec::from_iter(object.keys()), labelled, "field") {
         return Err(missing);
     }
-    let value = |field: Field| field.find(&keys).map(|at| values[at]).filter(|value| value.get() != "null");
+    let (keys, values): (Vec<_>, Vec<_>) = object.into_iter().filter(|(_, value)| value.get() != "null").unzip();
+    let value = |field: Field| field.find(&keys).map(|at| values[at]);
     let text = |field: Field| match value(field).map(RawValue::get) {
         None => Ok(String::new()),
         Some(json) if json.starts_with('"') => {

@@ -14,11 +14,13 @@ use crate::config::Config;
 use crate::corpus::Source;
 use crate::corpus::cleanse::{Cleanser, Cleansing};
 use crate::system::files::{Output, cannot_write, write_compact_json};
+use crate::system::folder::check_outside;
 use crate::system::interrupt;
 use crate::text::{WordCounts, fold, for_each_word, sentences};
 
 pub fn build(source: &Source, config: &Config, out: &Path, overwrite: bool) -> Result<Summary> {
     let staged = KIND.stage(out, overwrite)?;
+    check_outside(out, &source.paths)?;
     let (mut summary, mut cleansing) = (Summary::default(), Cleansing::new(&config.cleanse)?);
     let mut pool = pool::read(source, &Cleanser::new(cleansing.clone())?, &staged.scratch("text"), &mut summary)?;
     cleansing.boilerplate = sift::sift(&mut pool.articles, &config.cleanse, &mut summary);

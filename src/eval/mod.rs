@@ -43,7 +43,7 @@ impl Job {
         let detector = Detector::open(run, self.device)?;
         let data = self.data.clone().map_or_else(|| own_dataset(run), Ok)?;
         let scored =
-            if data.is_dir() { self.score_dataset(&detector, &data) } else { self.score_file(&detector, &data) }?;
+            if data.is_dir() { self.score_dataset(&detector, run, &data) } else { self.score_file(&detector, &data) }?;
         let (threshold, auroc) = (detector.best.threshold, scored.auroc());
         if auroc.is_none() {
             note(format!("warning: {}: every article has the same label, so there is no AUROC", data.display()));
@@ -60,8 +60,14 @@ impl Job {
         })
     }
 
-    fn score_dataset(&self, detector: &Detector, folder: &Path) -> Result<Scored> {
+    fn score_dataset(&self, detector: &Detector, run: &Path, folder: &Path) -> Result<Scored> {
         let dataset = Dataset::open(folder)?;
+        if dataset.fingerprint() != Run::open(run)?.about().dataset_fingerprint {
+            let (run, data) = (run.display(), folder.display());
+            note(format!(
+                "warning: {run} was trained on another dataset: if {data} is of the same articles, it has seen some"
+            ));
+        }
         let (store, examples) = (dataset.articles(self.split)?, dataset.examples(self.split)?);
         let (mut scored, mut progress) = (Scored::default(), Progress::bar());
         for block in examples.chunks(512) {
@@ -96,7 +102,7 @@ impl Job {
 fn own_dataset(folder: &Path) -> Result<PathBuf> {
     let run = Run::open(folder)?;
     let (path, name) = (&run.about().dataset, folder.display());
-    let dataset = Dataset::open(path).with_context(|| format!("name with --data what to measure {name} on"))?;
+    let dataset = Dataset::open(path).with_context(|| format!("cannot open the dataset of {name}, so give --data"))?;
     anyhow::ensure!(
         dataset.fingerprint() == run.about().dataset_fingerprint,
         "{} has changed since {name} was trained on it: to use it anyway, name it with --data",

@@ -88,7 +88,7 @@ impl Run {
     /// The path of the best weights.
     pub fn weights(&self) -> Result<PathBuf> {
         let path = self.folder.join(WEIGHTS);
-        let advice = "if training stopped before its first pass over dev, `incong train --resume` goes on with it";
+        let advice = "an unfinished run goes on with `incong train --resume`, and a finished one must be trained again";
         path.exists().then(|| path.clone()).with_context(|| format!("{} is missing: {advice}", path.display()))
     }
 }

@@ -44,15 +44,19 @@ impl Kind {
         folder.join(format!("{}.json", self.noun))
     }
 
-    pub fn open<T: DeserializeOwned>(&self, folder: &Path) -> Result<Manifest<T>> {
+    fn stored_version(&self, folder: &Path) -> Result<u32> {
         #[derive(Deserialize)]
         struct Version {
             format_version: u32,
         }
+        Ok(files::read_json::<Version>(&self.manifest_path(folder))?.format_version)
+    }
+
+    pub fn open<T: DeserializeOwned>(&self, folder: &Path) -> Result<Manifest<T>> {
         let (Kind { noun, command, .. }, name, path) = (self, folder.display(), self.manifest_path(folder));
         ensure!(folder.exists(), "there is no {noun} at {name}: `{command}` makes one");
         ensure!(path.exists(), "{name} is not a {noun}: it has no {noun}.json (`{command}` makes one)");
-        let found = files::read_json::<Version>(&path)?.format_version;
+        let found = self.stored_version(folder)?;
         ensure!(
             found == self.format_version,
             "{} has format version {found}, and this incong reads version {}: upgrade incong",
@@ -68,7 +72,7 @@ impl Kind {
             return Ok(());
         }
         let (noun, name) = (self.noun, target.display());
-        ensure!(self.manifest_path(target).exists(), "{name} already exists and is not a {noun}: name another --out");
+        ensure!(self.stored_version(target).is_ok(), "{name} already exists and is not a {noun}: name another --out");
         ensure!(overwrite, "a {noun} already exists at {name}: name another --out, or replace it with --overwrite");
         Ok(())
     }
@@ -121,6 +125,15 @@ impl Staged {
             fs::rename(&self.target, self.scratch("old")).with_context(|| cannot_write(&self.target))?;
         }
         fs::rename(&self.path, &self.target).with_context(|| cannot_write(&self.target))
+    }
+}
+
+/// Refuses an input that replacing `folder` would delete.
+pub fn check_outside(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let Ok(resolved) = fs::canonicalize(folder) else { return Ok(()) };
+    match inputs.iter().find(|input| fs::canonicalize(input).is_ok_and(|input| input.starts_with(&resolved))) {
+        Some(input) => bail!("{} would be lost with {}: name another --out", input.display(), folder.display()),
+        None => Ok(()),
     }
 }
 

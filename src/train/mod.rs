@@ -10,7 +10,7 @@ mod trainer;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, Layers};
@@ -19,7 +19,8 @@ use crate::model::Design;
 use crate::nn::{Backend, Device};
 use crate::run::{self, About, Best, Run};
 use crate::system::files::{read_json, write_json};
-use crate::system::folder::lock;
+use crate::system::folder::{check_outside, lock};
+use crate::system::interrupt;
 use crate::system::progress::note;
 use crate::text::Tokenizer;
 
@@ -54,10 +55,13 @@ impl Job {
         let (run, config) = if self.resume { self.reopen(&dataset) } else { self.create(&dataset) }?;
         let (_alone, result) = (lock(&run.folder)?, run.folder.join(RESULT));
         if result.exists() {
+            run.weights()?;
             note(format!("{} has already finished", run.folder.display()));
             return read_json(&result);
         }
-        let outcome = trainer::train(self, &run, &config, &dataset, backend)?;
+        let outcome = trainer::train(self, &run, &config, &dataset, backend).map_err(|error| {
+            if interrupt::requested() { anyhow!("{error:#}: the same command with --resume goes on") } else { error }
+        })?;
         write_json(&result, &outcome)?;
         checkpoint::remove(&run);
         Ok(outcome)
@@ -93,6 +97,7 @@ impl Job {
             self.out.display()
         );
         run::KIND.check_free(&self.out, self.overwrite)?;
+        check_outside(&self.out, std::slice::from_ref(&self.data))?;
         // A damaged dataset must show before a run is made, or an old one replaced.
         dataset.verify()?;
         let tokenizer = Tokenizer::learn(&dataset.words()?, &config.tokenizer);

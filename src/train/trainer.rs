@@ -87,7 +87,7 @@ impl Trainer<'_> {
                 saved = Instant::now();
             }
             if stop {
-                bail!("interrupted after step {}: the same command with --resume goes on from there", line.step);
+                bail!("interrupted after step {}", line.step);
             }
         }
     }

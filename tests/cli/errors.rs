@@ -52,10 +52,15 @@ fn nothing_is_overwritten_unasked() {
     folder.fails(&format!("{train} --out dataset --overwrite"), &["is not a run"]);
     folder.fails("build-dataset news.jsonl --out . --overwrite", &["is not a dataset"]);
     folder.fails("score news.jsonl --run run --out ./news.jsonl", &["is an input"]);
+    folder.write("dataset/copy.jsonl", folder.read("news.jsonl"));
+    folder.fails("build-dataset dataset/copy.jsonl --overwrite", &["dataset/copy.jsonl would be lost"]);
+    folder.write("dataset.json", "[]");
+    folder.fails("build-dataset news.jsonl --out . --overwrite", &["is not a dataset"]);
     assert!(stored() == before);
 
     folder.ok("build-dataset news.jsonl --seed 2 --overwrite");
     folder.fails("eval run", &["dataset has changed"]);
+    assert!(folder.ok("eval run --data dataset").err.contains("trained on another dataset"));
     folder.ok(&format!("{train} --out run --overwrite"));
     assert!(stored()[0] != before[0] && stored()[1] != before[1]);
 }

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::{RegexSet, RegexSetBuilder};
 
-/// In characters. Furniture is short: a longer paragraph is story, whatever else it holds.
-const LONGEST: usize = 400;
+/// Furniture is short: a longer paragraph is story, whatever else it holds.
+pub fn is_short(paragraph: &str) -> bool {
+    paragraph.chars().count() <= 400
+}
 
 /// In these patterns NAME is a capitalised name, AGENCY a picture agency and EMAIL an address.
 const CAPTIONS: &[&str] = &[
@@ -55,7 +57,7 @@ static SHAPES: LazyLock<RegexSet> = LazyLock::new(|| {
 /// Whether the paragraph has the shape of a caption, of a byline, of a footer.
 pub fn kinds(paragraph: &str) -> [bool; 3] {
     let mut kinds = [false; 3];
-    if paragraph.chars().count() <= LONGEST {
+    if is_short(paragraph) {
         for shape in SHAPES.matches(paragraph) {
             kinds[usize::from(shape >= CAPTIONS.len()) + usize::from(shape >= CAPTIONS.len() + BYLINES.len())] = true;
         }

@@ -72,7 +72,7 @@ impl Cleanser {
             let folded = fold(paragraph);
             let key = xxh3_64(folded.as_bytes());
             match furniture::kinds(paragraph) {
-                _ if self.ads.matches(&folded) => Some(Rule::Advertisement),
+                _ if furniture::is_short(paragraph) && self.ads.matches(&folded) => Some(Rule::Advertisement),
                 [true, _, _] if on.captions => Some(Rule::Caption),
                 [_, true, _] if on.bylines => Some(Rule::Byline),
                 [_, _, true] if on.footers => Some(Rule::Footer),

@@ -66,5 +66,6 @@ fn users_extend_the_dictionary_and_switch_rules_off() {
         assert_eq!(rule_under(&config, advertisement), Some(Rule::Advertisement), "{advertisement}");
     }
     assert_eq!(rule_under(&config, "The promo ran on Sunday."), None);
+    assert_eq!(rule_under(&config, &("The ferry stays. ".repeat(24) + "Book a yoga retreat.")), None);
     assert_eq!(rule_under(&config, "By Ana Brook"), None);
 }

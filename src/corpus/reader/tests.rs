@@ -6,7 +6,7 @@ use super::*;
 use crate::corpus::Article;
 
 const JSONL: &str = r#"{"id": 7, "headline": "Ferry stays", "body": "Fares rise, \"a bit\".\n\n배는 남는다."}
-{"id": "b", "Title": "東京の雨", "text": "雨が降った。"}
+{"id": "b", "headline": null, "Title": "東京の雨", "text": "雨が降った。"}
 "#;
 const CSV: &str =
     "id,headline,body\n7,Ferry stays,\"Fares rise, \"\"a bit\"\".\n\n배는 남는다.\"\nb,東京の雨,雨が降った。\n";
@@ -57,6 +57,20 @@ fn every_form_gives_the_same_articles() {
         assert_eq!(error, "", "form {at}");
         assert_eq!(Vec::from_iter(records.into_iter().map(|record| record.article)), expected, "form {at}");
     }
+}
+
+#[test]
+fn a_quote_in_unquoted_tsv_is_text() {
+    let text = "headline\tbody\n\"No deal,\" says May\tOne.\n\"Open\tTwo.\nPlain\tThree.\n";
+    let (records, _, error) = read_with("a.tsv", text.as_bytes(), true, false);
+    let headlines = Vec::from_iter(records.iter().map(|record| &*record.headline));
+    assert_eq!((headlines, &*error), (vec!["\"No deal,\" says May", "\"Open", "Plain"], ""));
+}
+
+#[test]
+fn a_row_may_not_spill_into_a_column_with_no_name() {
+    let error = read_with("a.csv", b"headline,body,,\nHello, world,The body,\n", true, false).2;
+    assert!(error.contains("line 2: the row has 4 columns, and the header has 2"), "{error}");
 }
 
 #[test]

@@ -42,7 +42,7 @@ pub struct Saved {
 }
 
 /// `values` cut into runs of these lengths.
-fn cut<'a>(mut values: &'a mut [f32], lengths: impl Iterator<Item = usize>) -> Vec<&'a mut [f32]> {
+fn cut(mut values: &mut [f32], lengths: impl Iterator<Item = usize>) -> Vec<&mut [f32]> {
     lengths.map(|length| values.split_off_mut(..length).expect("sized for these runs")).collect()
 }
 
