@@ -8,6 +8,7 @@ use super::import::{Plan, import};
 use super::{Dataset, KIND, Origin, Summary, build, export};
 use crate::config::{Config, Layers};
 use crate::corpus::Source;
+use crate::system::folder::check_outside;
 
 pub struct Job {
     /// Or a dataset, which is only exported.
@@ -37,6 +38,8 @@ impl Job {
                 stored
             }
             _ => {
+                KIND.check_free(&self.out, self.overwrite)?;
+                check_outside(&self.out, &self.source.paths)?;
                 match Plan::find(&self.source)? {
                     Some(plan) => import(&plan, &config(plan.origin)?, KIND.stage(&self.out, self.overwrite)?),
                     None => build::build(&self.source, &config(Origin::Built)?, KIND.stage(&self.out, self.overwrite)?),
