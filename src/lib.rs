@@ -33,6 +33,8 @@ mod optim;
 
 mod encoder;
 
+mod features;
+
 mod model;
 
 mod run;

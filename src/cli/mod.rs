@@ -1,6 +1,7 @@
 //! The command line: one file a subcommand, with arguments in and one library call.
 
 mod build_dataset;
+mod ensemble;
 mod eval;
 mod options;
 mod score;
@@ -29,6 +30,7 @@ struct Arguments {
 enum Command {
     BuildDataset(build_dataset::Arguments),
     Train(train::Arguments),
+    Ensemble(ensemble::Arguments),
     Eval(eval::Arguments),
     Score(score::Arguments),
 }
@@ -52,6 +54,7 @@ fn run(arguments: Arguments) -> Result<()> {
     match arguments.command {
         Command::BuildDataset(command) => command.run(),
         Command::Train(command) => command.run(),
+        Command::Ensemble(command) => command.run(),
         Command::Eval(command) => command.run(),
         Command::Score(command) => command.run(),
     }

@@ -11,6 +11,7 @@ pub mod npy;
 mod reader;
 mod source;
 
+pub use fields::excerpt;
 pub use label::{Fault, Label};
 pub use reader::{Reader, Source};
 pub use source::{is_authors_csv, open_text};

@@ -33,6 +33,8 @@ pub use self::batches::{Batches, Training};
 pub use self::job::Job;
 use self::paragraphs::ParagraphSet;
 pub use self::texts::Texts;
+#[cfg(test)]
+pub use self::tests::built_from;
 pub use self::example::{Example, Story};
 pub use self::store::Store;
 pub use self::summary::{Lengths, SetSummary, Summary};

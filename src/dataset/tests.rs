@@ -35,7 +35,7 @@ fn corpus(seed: u64, count: usize, categories: bool) -> Vec<serde_json::Value> {
     (0..count).map(article).collect()
 }
 
-fn built(articles: &[serde_json::Value], config: &Config, threads: usize) -> Result<(tempfile::TempDir, Dataset)> {
+pub fn built_from(articles: &[serde_json::Value], config: &Config, threads: usize) -> Result<(tempfile::TempDir, Dataset)> {
     let folder = tempfile::tempdir()?;
     let (path, out) = (folder.path().join("news.jsonl"), folder.path().join("dataset"));
     std::fs::write(&path, String::from_iter(articles.iter().map(|article| format!("{article}\n"))))?;
@@ -89,7 +89,7 @@ proptest! {
 
     #[test]
     fn splits_classes_and_implants_keep_their_promises(config in settings(), count in 90..160usize, categories: bool) {
-        let (_folder, dataset) = built(&corpus(config.seed, count, categories), &config, 2).unwrap();
+        let (_folder, dataset) = built_from(&corpus(config.seed, count, categories), &config, 2).unwrap();
         let (mut splits, mut classes) = (BTreeMap::new(), BTreeMap::new());
         for split in Split::ALL {
             let (store, examples) = (dataset.articles(split).unwrap(), dataset.examples(split).unwrap());
@@ -121,9 +121,9 @@ proptest! {
     fn the_seed_alone_decides_the_bytes(config in settings(), categories: bool) {
         let articles = corpus(config.seed, 100, categories);
         // The manifest holds the checksum of every other file.
-        let manifest = |config, threads| std::fs::read(KIND.manifest_path(&built(&articles, config, threads).unwrap().1.folder)).unwrap();
+        let manifest = |config, threads| std::fs::read(KIND.manifest_path(&built_from(&articles, config, threads).unwrap().1.folder)).unwrap();
         prop_assert!(manifest(&config, 1) == manifest(&config, 5));
-        let fingerprint = |seed| built(&articles, &Config { seed, ..config.clone() }, 2).unwrap().1.fingerprint();
+        let fingerprint = |seed| built_from(&articles, &Config { seed, ..config.clone() }, 2).unwrap().1.fingerprint();
         prop_assert_ne!(fingerprint(1), fingerprint(2));
     }
 }
@@ -135,7 +135,7 @@ fn similar_donors_share_the_topic_with_categories_or_without() {
     for categories in [true, false] {
         // Without categories, the numbers of the parts are keywords too.
         let articles = serde_json::to_string(&corpus(1, 300, categories)).unwrap().replace(" part", "part");
-        let (_folder, dataset) = built(&serde_json::from_str::<Vec<_>>(&articles).unwrap(), &config, 2).unwrap();
+        let (_folder, dataset) = built_from(&serde_json::from_str::<Vec<_>>(&articles).unwrap(), &config, 2).unwrap();
         let store = dataset.articles(Split::Train).unwrap();
         let topic = |article| store.text(&store.body(article)[0]).split(' ').nth(1);
         let pairs =
@@ -155,7 +155,7 @@ fn repeated_lines_and_copies_are_removed_and_counted() {
         json!({"headline": "Sponsored: boats", "body": "Boats are good."}),
         json!({"headline": "Nothing", "body": "THANKS FOR READING"}),
     ]);
-    let (_folder, dataset) = built(&articles, &Config::default(), 2).unwrap();
+    let (_folder, dataset) = built_from(&articles, &Config::default(), 2).unwrap();
     let Summary { removed, articles_kept, .. } = &dataset.about().summary;
     assert_eq!([Rule::Duplicate, Rule::Advertisement, Rule::Empty].map(|rule| removed[&rule].articles), [2, 1, 1]);
     assert_eq!(
@@ -171,7 +171,7 @@ fn every_kind_of_batch_is_labelled_truly_and_depends_on_its_step_alone() {
     config.train.batch = 8;
     let articles =
         Vec::from_iter(corpus(1, 120, false).into_iter().enumerate().filter(|(at, _)| at % 11 != 10).map(|a| a.1));
-    let (_folder, dataset) = built(&articles, &config, 2).unwrap();
+    let (_folder, dataset) = built_from(&articles, &config, 2).unwrap();
     let training = Training::open(&dataset).unwrap();
     // A paragraph opens with its article's number, and a headline ends with it.
     let number =

@@ -1,3 +1,49 @@
-//! Encoders of text that are trained apart from the models that use them.
+//! Token vectors that are trained apart from the models that use them, or read from a file.
 
+pub mod file;
+pub mod skipgram;
 pub mod vectors;
+
+use rayon::prelude::*;
+
+use crate::dataset::Texts;
+use crate::text::Tokenizer;
+
+/// Tokens are counted in about this many words.
+const COUNTED_WORDS: u64 = 8_000_000;
+
+pub trait Learner {
+    fn steps(&self) -> u64;
+
+    /// `progress` runs from 0 to 1. Gives the loss.
+    fn step(&mut self, step: u64, progress: f64) -> f64;
+}
+
+/// How common each token is, in a sample of the training split.
+pub struct Frequencies {
+    /// Its share of all tokens.
+    pub shares: Vec<f32>,
+    /// The log of the inverse of the share of articles that hold it.
+    pub idf: Vec<f32>,
+}
+
+impl Frequencies {
+    pub fn count(texts: &Texts, tokenizer: &Tokenizer) -> Self {
+        let sorted = |article| {
+            let mut ids = Vec::from_iter(texts.lines(article).into_iter().flat_map(|line| tokenizer.encode(line)));
+            ids.sort_unstable();
+            ids
+        };
+        let articles: Vec<_> = (0..texts.enough_for(COUNTED_WORDS)).into_par_iter().map(sorted).collect();
+        let (mut counts, mut holders) = (vec![1; tokenizer.len()], vec![1; tokenizer.len()]);
+        for same in articles.iter().flat_map(|ids| ids.chunk_by(|a, b| a == b)) {
+            counts[same[0] as usize] += same.len();
+            holders[same[0] as usize] += 1;
+        }
+        let total = counts.iter().sum::<usize>() as f32;
+        Self {
+            shares: counts.into_iter().map(|count| count as f32 / total).collect(),
+            idf: holders.into_iter().map(|count: usize| ((articles.len() + 2) as f32 / count as f32).ln()).collect(),
+        }
+    }
+}

@@ -5,9 +5,10 @@ use rand::RngExt;
 use rayon::prelude::*;
 use tch::Tensor;
 
-use crate::config::{Config, Schedule};
-use crate::dataset::Store;
-use crate::nn::{Backend, Builder, Pass, Weights, init};
+use super::{Frequencies, Learner};
+use crate::config::{Clip, Config, Schedule};
+use crate::dataset::Texts;
+use crate::nn::{Backend, Builder, Pass, Weights};
 use crate::optim::{Adam, rate_factor};
 use crate::system::random::{Rng, rng, subset};
 use crate::text::{Ragged, Tokenizer};
@@ -16,13 +17,11 @@ use crate::text::{Ragged, Tokenizer};
 const SHARPNESS: f64 = 20.0;
 /// How often the text to be matched is the headline, and not any line of the article.
 const HEADLINE_SHARE: f64 = 0.25;
-/// Document frequencies are counted in this many articles.
-const COUNTED: usize = 20_000;
 /// No article is met more often than this, on average: a small corpus would be learned by heart.
 const MOST_ROUNDS: usize = 40;
 
-pub struct Learner<'a> {
-    store: &'a Store,
+pub struct StaticVectors<'a> {
+    texts: &'a Texts<'a>,
     tokenizer: &'a Tokenizer,
     config: &'a Config,
     weights: Weights,
@@ -30,41 +29,56 @@ pub struct Learner<'a> {
     batch: usize,
 }
 
-impl<'a> Learner<'a> {
-    /// Starts from random unit vectors times IDF, under which the cosine is already close to TF-IDF's.
-    pub fn new(backend: Backend, store: &'a Store, tokenizer: &'a Tokenizer, config: &'a Config) -> Result<Self> {
-        let (tokens, width) = (tokenizer.len(), config.model.embedding);
-        let mut table = init::gaussian(&mut rng(config.seed, "vectors", 0), &[tokens, width], 1.0);
-        table *= Tensor::from_slice(&idf(store, tokenizer)).unsqueeze(1) / table.norm_scalaropt_dim(2, 1, true);
-        let weights = Builder::fresh(backend, config.seed, table).finish(tokens, width)?;
-        let batch = config.vectors.batch.min(store.len());
-        Ok(Self { store, tokenizer, config, adam: Adam::new(&weights), weights, batch })
-    }
-
-    pub fn steps(&self) -> u64 {
-        self.config.vectors.steps.min((MOST_ROUNDS * self.store.len() / self.batch) as u64)
+impl<'a> StaticVectors<'a> {
+    /// Starts from the directions of the rows of `table`, times IDF. With random ones, the cosine is already close to
+    /// TF-IDF's.
+    pub fn new(
+        backend: Backend,
+        texts: &'a Texts,
+        tokenizer: &'a Tokenizer,
+        config: &'a Config,
+        mut table: Tensor,
+    ) -> Result<Self> {
+        let Frequencies { idf, .. } = Frequencies::count(texts, tokenizer);
+        // Trained vectors all lean one way, which would make any two long texts alike.
+        table -= table.mean_dim(0, true, None);
+        table *= Tensor::from_slice(&idf).unsqueeze(1) / table.norm_scalaropt_dim(2, 1, true).clamp_min(1e-9);
+        let weights = Builder::fresh(backend, config.seed, table).finish(tokenizer.len(), config.model.embedding)?;
+        let batch = config.vectors.batch.min(texts.len());
+        Ok(Self { texts, tokenizer, config, adam: Adam::new(&weights), weights, batch })
     }
 
     /// One headline or paragraph of each article, and then for each, one to three others.
     fn bags(&self, rng: &mut Rng) -> Ragged {
         let (mut anchors, mut others) = (Vec::new(), Vec::new());
-        for article in subset(self.store.len(), self.batch, rng) {
-            let lines = self.store.lines(article);
+        for article in subset(self.texts.len(), self.batch, rng) {
+            let lines = self.texts.lines(article);
             let anchor = if rng.random_bool(HEADLINE_SHARE) { 0 } else { rng.random_range(0..lines.len()) };
             anchors.push(vec![lines[anchor]]);
             let rest = subset(lines.len() - 1, rng.random_range(1..=3), rng);
             others.push(rest.into_iter().map(|at| lines[at + usize::from(at >= anchor)]).collect());
         }
         let encode = |lines: Vec<_>| {
-            let tokens =
-                |line| self.tokenizer.encode(self.store.text(line)).into_iter().take(self.config.model.chunk_tokens);
-            Vec::from_iter(lines.iter().flat_map(tokens))
+            let tokens = |line| self.tokenizer.encode(line).into_iter().take(self.config.model.chunk_tokens);
+            Vec::from_iter(lines.into_iter().flat_map(tokens))
         };
         Ragged::from_iter(anchors.into_par_iter().chain(others).map(encode).collect::<Vec<_>>())
     }
 
-    /// `progress` runs from 0 to 1. Gives the loss.
-    pub fn step(&mut self, step: u64, progress: f64) -> f64 {
+    /// [tokens, width], with this root mean square.
+    pub fn finish(self, scale: f64) -> Tensor {
+        let mut table = self.weights.embedding;
+        table *= scale * (table.numel() as f64).sqrt() / table.norm().double_value(&[]);
+        table
+    }
+}
+
+impl Learner for StaticVectors<'_> {
+    fn steps(&self) -> u64 {
+        self.config.vectors.steps.min((MOST_ROUNDS * self.texts.len() / self.batch) as u64)
+    }
+
+    fn step(&mut self, step: u64, progress: f64) -> f64 {
         let mut rng = rng(self.config.seed, "vector batches", step);
         let (ids, bags) = self.bags(&mut rng).distinct();
         let mut pass = Pass::training(&self.weights, rng);
@@ -77,28 +91,7 @@ impl<'a> Learner<'a> {
         let totals = odds.sum_dim_intlist(0, false, None).log() + odds.sum_dim_intlist(1, false, None).log();
         let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * SHARPNESS).mean(None);
         let rate = self.config.vectors.learning_rate * rate_factor(Schedule::Linear, progress);
-        self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], f64::MAX);
+        self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], (Clip::Global, f64::MAX));
         loss.double_value(&[])
     }
-
-    /// [tokens, width], with this root mean square.
-    pub fn finish(self, scale: f64) -> Tensor {
-        let mut table = self.weights.embedding;
-        table *= scale * (table.numel() as f64).sqrt() / table.norm().double_value(&[]);
-        table
-    }
-}
-
-fn idf(store: &Store, tokenizer: &Tokenizer) -> Vec<f32> {
-    let distinct = |article| {
-        let mut ids = Vec::from_iter(store.lines(article).iter().flat_map(|line| tokenizer.encode(store.text(line))));
-        ids.sort_unstable();
-        ids.dedup();
-        ids
-    };
-    // The split is in random order, so its start is a fair sample.
-    let articles: Vec<_> = (0..store.len().min(COUNTED)).into_par_iter().map(distinct).collect();
-    let mut holders = vec![1.0; tokenizer.len()];
-    articles.iter().flatten().for_each(|&id| holders[id as usize] += 1.0);
-    holders.into_iter().map(|count: f32| ((articles.len() as f32 + 2.0) / count).ln()).collect()
 }

@@ -21,4 +21,4 @@ mod vectors;
 
 pub use isa::Isa;
 pub use vectors::Vectors;
-pub use tensors::{floats, floats_mut};
+pub use tensors::{bytes, floats, floats_mut};

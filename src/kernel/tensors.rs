@@ -16,6 +16,16 @@ pub fn floats(tensor: &Tensor) -> &[f32] {
     unsafe { std::slice::from_raw_parts(start, count) }
 }
 
+/// Of a tensor of any type.
+pub fn bytes(tensor: &Tensor) -> &[u8] {
+    assert!(tensor.device() == Device::Cpu && tensor.is_contiguous());
+    match tensor.numel() * tensor.kind().elt_size_in_bytes() {
+        0 => &[],
+        // SAFETY: as above.
+        count => unsafe { std::slice::from_raw_parts(tensor.data_ptr().cast(), count) },
+    }
+}
+
 /// Other handles to the same memory must rest meanwhile. They do, since one thread alone calls libtorch.
 pub fn floats_mut(tensor: &mut Tensor) -> &mut [f32] {
     let (start, count) = parts(tensor);

@@ -7,7 +7,7 @@ mod hre;
 mod ip;
 mod neural;
 mod rde;
-mod shallow;
+pub mod shallow;
 mod svm;
 #[cfg(test)]
 mod tests;
@@ -18,9 +18,6 @@ mod xgb;
 use serde::{Deserialize, Serialize};
 
 pub use self::neural::Neural;
-pub use self::shallow::{Classifier, Shallow, Table};
-pub use self::svm::Svm;
-pub use self::xgb::Trees;
 use crate::config::Scope;
 use crate::dataset::{Pairs, Story};
 use crate::optim::sigmoid;

@@ -108,6 +108,13 @@ impl Backend {
         }
     }
 
+    /// Work that was meant for a GPU never goes quietly to the CPU.
+    pub fn say_unused_by(self, model: &str) {
+        if self.device() != tch::Device::Cpu {
+            note(format!("the features and the classifier of {model} run on the CPU, not on {}", self.name()));
+        }
+    }
+
     pub fn tensor(self, values: &[f32]) -> Tensor {
         Tensor::from_slice(values).to(self.device())
     }

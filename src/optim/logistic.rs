@@ -1,5 +1,7 @@
 //! Logistic regression with no negative weight: it calibrates one score (Platt 1999), or weighs several.
 
+use serde::{Deserialize, Serialize};
+
 const SWEEPS: usize = 200;
 /// A weight stays above 0, so that a lone score keeps its order.
 const LEAST: f64 = 1e-6;
@@ -8,7 +10,12 @@ pub fn sigmoid(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-#[derive(Clone, Debug)]
+/// Finite even for 0 and 1.
+pub fn logit(chance: f64) -> f64 {
+    (chance / (1.0 - chance)).ln().clamp(-36.0, 36.0)
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Logistic {
     pub weights: Vec<f64>,
     pub bias: f64,

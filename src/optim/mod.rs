@@ -4,7 +4,7 @@ mod adam;
 mod logistic;
 
 pub use adam::Adam;
-pub use logistic::{Logistic, sigmoid};
+pub use logistic::{Logistic, logit, sigmoid};
 
 use crate::config::Schedule;
 

@@ -1,6 +1,8 @@
 //! What a trained model stores, and the detector that it opens as. docs/formats.md lists the files.
 
 mod detector;
+pub mod ensemble;
+mod single;
 pub mod tensors;
 
 use std::io::Write;
@@ -23,6 +25,8 @@ const CONFIG: &str = "config.toml";
 const TOKENIZER: &str = "tokenizer.json";
 const CLEANSING: &str = "cleansing.json";
 pub const WEIGHTS: &str = "weights.safetensors";
+/// Its presence marks a run as finished.
+pub const RESULT: &str = "result.json";
 
 #[derive(Serialize, Deserialize)]
 pub struct About {

@@ -12,11 +12,13 @@ use serde::de::DeserializeOwned;
 use tch::{Device, Kind, Tensor};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::kernel::floats;
+use crate::kernel::bytes;
 use crate::system::files::{map, replace};
 
 /// The one key of the header's metadata: several would come out in any order. It holds `CHECKSUM NOTE`.
 const KEY: &str = "incong";
+
+const TYPES: [(Kind, Dtype); 3] = [(Kind::Float, Dtype::F32), (Kind::Int64, Dtype::I64), (Kind::Uint8, Dtype::U8)];
 
 fn checksum<'a>(note: &str, data: impl Iterator<Item = &'a [u8]>) -> String {
     let mut hasher = Xxh3Default::new();
@@ -30,14 +32,15 @@ pub fn write<'a>(
     note: &impl Serialize,
     tensors: impl Iterator<Item = (String, &'a Tensor)>,
 ) -> Result<()> {
-    let tensors = BTreeMap::from_iter(tensors.map(|(name, tensor)| (name, tensor.detach().to(Device::Cpu))));
-    let data = || tensors.values().map(|tensor| bytemuck::cast_slice::<f32, u8>(floats(tensor)));
+    let tensors = BTreeMap::from_iter(tensors.map(|(name, tensor)| (name, tensor.detach().to(Device::Cpu).contiguous())));
+    let data = || tensors.values().map(bytes);
     let mut end = 0;
     let describe = |(name, tensor): (&String, &Tensor)| {
         let start = end;
-        end += tensor.numel() * size_of::<f32>();
+        end += bytes(tensor).len();
+        let (_, dtype) = TYPES.into_iter().find(|types| types.0 == tensor.kind()).expect("a type that runs store");
         let shape = tensor.size().into_iter().map(|size| size as usize).collect();
-        (name.clone(), TensorInfo { dtype: Dtype::F32, shape, data_offsets: (start, end) })
+        (name.clone(), TensorInfo { dtype, shape, data_offsets: (start, end) })
     };
     let note = serde_json::to_string(note)?;
     let metadata = HashMap::from([(KEY.into(), format!("{} {note}", checksum(&note, data())))]);
@@ -57,12 +60,12 @@ pub fn read<Note: DeserializeOwned>(path: &Path) -> Result<(Note, BTreeMap<Strin
         let ours = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY)?.split_once(' '));
         let (expected, note) = ours.context("its header has no checksum")?;
         let views = BTreeMap::from_iter(SafeTensors::deserialize(&file)?.tensors());
-        let intact = views.values().all(|view| view.dtype() == Dtype::F32)
-            && checksum(note, views.values().map(|view| view.data())) == expected;
+        let intact = checksum(note, views.values().map(|view| view.data())) == expected;
         ensure!(intact, "its checksum is not the one that it was written with");
         let tensors = views.into_iter().map(|(name, view)| {
             let shape = Vec::from_iter(view.shape().iter().map(|&size| size as i64));
-            Ok((name, Tensor::f_from_data_size(view.data(), &shape, Kind::Float)?))
+            let (kind, _) = TYPES.into_iter().find(|types| types.1 == view.dtype()).context("a type is unknown")?;
+            Ok((name, Tensor::f_from_data_size(view.data(), &shape, kind)?))
         });
         Ok((serde_json::from_str(note)?, tensors.collect::<Result<_>>()?))
     };

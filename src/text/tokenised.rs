@@ -8,7 +8,7 @@ pub const SENTENCE_END: char = '\u{1e}';
 /// Spells the token that stands for any rare word.
 pub const UNKNOWN_TOKEN: &str = "<unk>";
 
-pub(super) fn is_tokenised(text: &str) -> bool {
+pub fn is_tokenised(text: &str) -> bool {
     text.ends_with(TOKEN_END)
 }
 

@@ -3,12 +3,16 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use rand::seq::SliceRandom;
 
 use crate::config::Placement;
-use crate::dataset::{Dataset, Example, Split, Store};
+use crate::dataset::{Dataset, Example, Split, Store, Story};
 use crate::eval::Scored;
 use crate::model::Model;
+use crate::system::random::rng;
 
+/// The most of a budget in minutes that all the passes over dev take.
+pub const DEV_SHARE: f64 = 0.08;
 /// Examples between two looks at the clock.
 const BLOCK: usize = 128;
 
@@ -20,29 +24,31 @@ pub struct Dev {
 
 impl Dev {
     pub fn open(dataset: &Dataset) -> Result<Self> {
-        let (store, examples) = (dataset.articles(Split::Dev)?, dataset.examples(Split::Dev)?);
-        // The classes take turns, so that any first part of the examples has both.
-        let (mut seen, mut ranked) = ([0; 2], Vec::new());
+        let (store, mut examples) = (dataset.articles(Split::Dev)?, dataset.examples(Split::Dev)?);
+        examples.shuffle(&mut rng(0, "dev", 0));
+        // The classes are spread evenly, so that any first part of the examples has both, in their true shares.
+        let (mut seen, mut ranked) = ([0.0; 2], Vec::new());
         for example in examples {
-            seen[usize::from(example.label)] += 1;
             ranked.push((seen[usize::from(example.label)], example));
+            seen[usize::from(ranked[ranked.len() - 1].1.label)] += 1.0;
         }
-        ranked.sort_by_key(|(rank, _)| *rank);
+        let rank = |(before, example): &(f64, Example)| before / seen[usize::from(example.label)];
+        ranked.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         let examples = ranked.into_iter().map(|(_, example)| example).collect();
         Ok(Self { store, examples, placement: dataset.about().dataset.implant })
     }
 
-    /// Scores the first `most` examples, or as many as `seconds` allow.
+    /// The first `most` examples with their labels, in blocks, for as long as `seconds` allow.
+    pub fn blocks(&self, most: usize, seconds: Option<f64>) -> impl Iterator<Item = (Vec<Story<'_>>, Vec<bool>)> {
+        let (began, blocks) = (Instant::now(), self.examples[..most.min(self.examples.len())].chunks(BLOCK));
+        let in_time = move |at: usize| at == 0 || seconds.is_none_or(|seconds| began.elapsed().as_secs_f64() < seconds);
+        blocks.enumerate().take_while(move |block| in_time(block.0)).map(|(_, block)| {
+            block.iter().map(|example| (example.story(&self.store, self.placement), example.label == 1)).unzip()
+        })
+    }
+
     pub fn score(&self, model: &dyn Model, most: usize, seconds: Option<f64>) -> Scored {
-        let (began, mut scored) = (Instant::now(), Scored::default());
-        for block in self.examples[..most.min(self.examples.len())].chunks(BLOCK) {
-            let stories = Vec::from_iter(block.iter().map(|example| example.story(&self.store, self.placement)));
-            let verdicts = model.judge_in_batches(&stories);
-            block.iter().zip(verdicts).for_each(|(example, verdict)| scored.push(verdict.score, example.label == 1));
-            if seconds.is_some_and(|seconds| began.elapsed().as_secs_f64() > seconds) {
-                break;
-            }
-        }
-        scored
+        let verdicts = self.blocks(most, seconds).flat_map(|(stories, labels)| model.judge_in_batches(&stories).into_iter().zip(labels));
+        verdicts.map(|(verdict, label)| (verdict.score, label)).collect()
     }
 }

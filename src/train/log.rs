@@ -15,7 +15,8 @@ pub struct Line {
     pub tokens: u64,
     pub seconds: f64,
     pub loss: f64,
-    pub learning_rate: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learning_rate: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dev_auroc: Option<f64>,
 }

@@ -3,7 +3,10 @@
 mod budget;
 mod checkpoint;
 mod dev;
+pub mod ensemble;
 mod log;
+mod rows;
+mod shallow;
 mod start;
 mod trainer;
 
@@ -12,20 +15,19 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use tch::Tensor;
 
-use crate::config::{Config, Layers};
-use crate::dataset::Dataset;
+use self::dev::Dev;
+use crate::config::{Config, Layers, Scope};
+use crate::dataset::{Dataset, Origin, Training};
 use crate::model::Design;
 use crate::nn::{Backend, Device};
-use crate::run::{self, About, Best, Run};
+use crate::run::{self, About, Best, RESULT, Run};
 use crate::system::files::{read_json, write_json};
 use crate::system::folder::{check_outside, lock};
 use crate::system::interrupt;
 use crate::system::progress::note;
 use crate::text::Tokenizer;
-
-/// Its presence marks a run as finished.
-const RESULT: &str = "result.json";
 
 pub struct Job {
     pub design: Design,
@@ -49,17 +51,32 @@ pub struct Outcome {
     pub best: Best,
 }
 
+/// What either kind of model is trained with.
+struct Session<'a> {
+    job: &'a Job,
+    run: &'a Run,
+    config: &'a Config,
+    training: &'a Training<'a>,
+    dev: Dev,
+    /// Those of `vectors.file`, if they have been read.
+    vectors: Option<Tensor>,
+    backend: Backend,
+}
+
 impl Job {
     pub fn train(&self) -> Result<Outcome> {
         let (backend, dataset) = (Backend::open(self.device)?, Dataset::open(&self.data)?);
-        let (run, config) = if self.resume { self.reopen(&dataset) } else { self.create(&dataset) }?;
+        let (run, config, vectors) = if self.resume { self.reopen(&dataset) } else { self.create(&dataset) }?;
         let (_alone, result) = (lock(&run.folder)?, run.folder.join(RESULT));
         if result.exists() {
             run.weights()?;
             note(format!("{} has already finished", run.folder.display()));
             return read_json(&result);
         }
-        let outcome = trainer::train(self, &run, &config, &dataset, backend).map_err(|error| {
+        let (training, dev) = (&Training::open(&dataset)?, Dev::open(&dataset)?);
+        let session = Session { job: self, run: &run, config: &config, training, dev, vectors, backend };
+        let outcome = if self.design.is_shallow() { shallow::train(session) } else { trainer::train(session) };
+        let outcome = outcome.map_err(|error| {
             if interrupt::requested() { anyhow!("{error:#}: the same command with --resume goes on") } else { error }
         })?;
         write_json(&result, &outcome)?;
@@ -67,14 +84,23 @@ impl Job {
         Ok(outcome)
     }
 
+    /// The budget in time of a run that begins now.
+    fn seconds(&self, config: &Config) -> Option<f64> {
+        Some(self.max_minutes.unwrap_or(config.train.max_minutes) * 60.0).filter(|&seconds| seconds > 0.0)
+    }
+
+    fn scopes(&self, dataset: &Dataset) -> Vec<Scope> {
+        [&self.design.scopes(), dataset.about().origin.scopes()].concat()
+    }
+
     /// The settings for cleansing and examples are the dataset's, whatever the user's say.
     fn resolve(&self, base: Config, dataset: &Dataset) -> Result<Config> {
         let (cleanse, made_by) = (&dataset.about().cleanse, &dataset.about().dataset);
         let with_datasets = |config| Config { cleanse: cleanse.clone(), dataset: made_by.clone(), ..config };
-        let asked = self.settings.over(with_datasets(base))?;
+        let asked = self.settings.over(with_datasets(base), &self.scopes(dataset))?;
         let config = with_datasets(asked.clone());
         let ignored = config.differences(&asked)?.join("; ");
-        if !ignored.is_empty() {
+        if !ignored.is_empty() && dataset.about().origin == Origin::Built {
             note(format!(
                 "warning: {} was built with {ignored}; only build-dataset can change that",
                 self.data.display()
@@ -83,10 +109,10 @@ impl Job {
         Ok(config)
     }
 
-    fn create(&self, dataset: &Dataset) -> Result<(Run, Config)> {
-        let mut config = self.resolve(Config::default(), dataset)?;
+    fn create(&self, dataset: &Dataset) -> Result<(Run, Config, Option<Tensor>)> {
+        let mut config = self.resolve(Config::defaults(&self.scopes(dataset)), dataset)?;
         config.train.max_minutes = self.max_minutes.unwrap_or(config.train.max_minutes);
-        if self.design.ip {
+        if self.design.ip && dataset.about().origin == Origin::Built {
             config.check_for_ip()?;
         }
         let unfinished = run::KIND.manifest_path(&self.out).exists() && !self.out.join(RESULT).exists();
@@ -101,18 +127,20 @@ impl Job {
         // A damaged dataset must show before a run is made, or an old one replaced.
         dataset.verify()?;
         let tokenizer = Tokenizer::learn(&dataset.words()?, &config.tokenizer);
+        let vectors = start::from_file(&config, &tokenizer)?;
+        config.model.embedding = vectors.as_ref().map_or(config.model.embedding, |table| table.size()[1] as usize);
         let about =
             About { design: self.design, dataset: self.data.clone(), dataset_fingerprint: dataset.fingerprint() };
-        Ok((Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?)?, config))
+        Ok((Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?)?, config, vectors))
     }
 
-    fn reopen(&self, dataset: &Dataset) -> Result<(Run, Config)> {
+    fn reopen(&self, dataset: &Dataset) -> Result<(Run, Config, Option<Tensor>)> {
         if run::KIND.check_free(&self.out, false).is_ok() {
             note(format!("nothing to resume at {}: starting from the beginning", self.out.display()));
             return self.create(dataset);
         }
         let (run, name) = (Run::open(&self.out)?, self.out.display());
-        let (about, config) = (run.about(), run.config()?);
+        let about = run.about();
         ensure!(about.design == self.design, "{name} holds {}, not {}", about.design.name(), self.design.name());
         ensure!(
             about.dataset_fingerprint == dataset.fingerprint(),
@@ -120,8 +148,13 @@ impl Job {
             self.data.display(),
             about.dataset.display()
         );
-        let changed = config.differences(&self.resolve(config.clone(), dataset)?)?.join("; ");
+        let config = run.config()?;
+        let mut asked = self.resolve(config.clone(), dataset)?;
+        if !config.vectors.file.as_os_str().is_empty() {
+            asked.model.embedding = config.model.embedding;
+        }
+        let changed = config.differences(&asked)?.join("; ");
         ensure!(changed.is_empty(), "{name} began with {changed}: a resumed run keeps its settings");
-        Ok((run, config))
+        Ok((run, config, None))
     }
 }

@@ -1,4 +1,4 @@
-//! A network before its first step, with embeddings from static vectors or from a Gaussian.
+//! The token vectors that a model starts from: random, skip-gram or a file's, and then perhaps static vectors.
 
 use std::time::Instant;
 
@@ -6,58 +6,63 @@ use anyhow::Result;
 use tch::Tensor;
 
 use super::budget::Budget;
-use super::checkpoint::{Checkpoint, State};
-use crate::config::Config;
-use crate::dataset::Store;
-use crate::encoder::vectors::Learner;
-use crate::model::Neural;
-use crate::nn::{Backend, Builder, init};
-use crate::optim::Adam;
-use crate::run::Run;
+use crate::config::{Config, VectorStart};
+use crate::dataset::Texts;
+use crate::encoder::skipgram::Skipgram;
+use crate::encoder::vectors::StaticVectors;
+use crate::encoder::{Learner, file};
+use crate::nn::{Backend, init};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, left};
 use crate::system::random::rng;
 use crate::text::Tokenizer;
 
-/// The most of a budget in minutes that the static vectors take.
-const VECTORS_SHARE: f64 = 0.2;
+/// The most of a budget in minutes that each kind of vectors takes.
+const SHARE: f64 = 0.2;
 
-/// `seconds` is the budget of the whole command.
-pub fn fresh(run: &Run, config: &Config, store: &Store, backend: Backend, seconds: Option<f64>) -> Result<Checkpoint> {
-    let (tokenizer, model) = (run.tokenizer()?, &config.model);
-    let embedding = match config.vectors.steps {
-        0 => init::gaussian(
-            &mut rng(config.seed, "embedding", 0),
-            &[tokenizer.len(), model.embedding],
-            model.embedding_scale,
-        ),
-        _ => vectors(config, store, &tokenizer, backend, seconds.map(|seconds| seconds * VECTORS_SHARE))?,
-    };
-    let neural =
-        Neural::new(run.about().design.model, config, tokenizer, Builder::fresh(backend, config.seed, embedding))?;
-    Ok(Checkpoint { adam: Adam::new(&neural.weights), neural, state: State::default() })
+pub fn from_file(config: &Config, tokenizer: &Tokenizer) -> Result<Option<Tensor>> {
+    let path = &config.vectors.file;
+    (!path.as_os_str().is_empty()).then(|| file::read(path, tokenizer, config.seed)).transpose()
 }
 
-fn vectors(
+/// `read` holds the file's vectors if they have been read already. `seconds` is the budget of the whole command.
+pub fn vectors(
     config: &Config,
-    store: &Store,
+    texts: &Texts,
     tokenizer: &Tokenizer,
+    read: Option<Tensor>,
     backend: Backend,
     seconds: Option<f64>,
 ) -> Result<Tensor> {
-    let (began, mut bar) = (Instant::now(), Progress::bar());
-    let mut learner = Learner::new(backend, store, tokenizer, config)?;
+    let (model, seconds) = (&config.model, seconds.map(|seconds| seconds * SHARE));
+    let table = match read.map_or_else(|| from_file(config, tokenizer), |read| Ok(Some(read)))? {
+        Some(table) => table,
+        None if config.vectors.start == VectorStart::Skipgram => {
+            learn("skip-gram", || Skipgram::new(backend, texts, tokenizer, config), seconds)?.finish()
+        }
+        None => {
+            let shape = [tokenizer.len(), model.embedding];
+            init::gaussian(&mut rng(config.seed, "embedding", 0), &shape, model.embedding_scale)
+        }
+    };
+    if config.vectors.steps == 0 {
+        return Ok(table);
+    }
+    let learner = || StaticVectors::new(backend, texts, tokenizer, config, table);
+    Ok(learn("static vectors", learner, seconds)?.finish(model.embedding_scale))
+}
+
+fn learn<L: Learner>(name: &str, learner: impl FnOnce() -> Result<L>, seconds: Option<f64>) -> Result<L> {
+    let (began, mut bar, mut learner) = (Instant::now(), Progress::bar(), learner()?);
     let budget = Budget::new(learner.steps(), began, seconds, 0.0);
     let (mut steps, mut loss) = (0, f64::NAN);
     while let progress @ ..1.0 = budget.progress(steps) {
         interrupt::check()?;
         loss = learner.step(steps, progress);
         steps += 1;
-        bar.show(
-            progress,
-            format!("static vectors: step {steps}, loss {loss:.3}, {}", left(budget.forecast(progress))),
-        );
+        bar.show(progress, format!("{name}: step {steps}, loss {loss:.3}, {}", left(budget.forecast(progress))));
     }
-    bar.note(format!("static vectors: {steps} steps in {:.0} s, loss {loss:.3}", began.elapsed().as_secs_f64()));
-    Ok(learner.finish(config.model.embedding_scale))
+    let (all, seconds) = (learner.steps(), began.elapsed().as_secs_f64());
+    bar.note(format!("{name}: {steps} of {all} steps in {seconds:.0} s, loss {loss:.3}"));
+    Ok(learner)
 }

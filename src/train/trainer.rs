@@ -5,21 +5,19 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::budget::Budget;
-use super::checkpoint::Checkpoint;
-use super::dev::Dev;
+use super::checkpoint::{Checkpoint, State};
+use super::dev::{DEV_SHARE, Dev};
 use super::log::{Line, Log};
-use super::{Job, Outcome, start};
+use super::{Outcome, Session, start};
 use crate::config::Config;
-use crate::dataset::{Batches, Dataset, Split};
-use crate::nn::Backend;
-use crate::optim::rate_factor;
+use crate::dataset::Batches;
+use crate::model::Neural;
+use crate::nn::Builder;
+use crate::optim::{Adam, rate_factor};
 use crate::run::{self, Best, Run, tensors};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, left, note};
 use crate::system::random::rng;
-
-/// The most of a budget in minutes that all the passes over dev take.
-const DEV_SHARE: f64 = 0.08;
 
 struct Trainer<'a> {
     run: &'a Run,
@@ -31,23 +29,27 @@ struct Trainer<'a> {
     bar: Progress,
 }
 
-pub fn train(job: &Job, run: &Run, config: &Config, dataset: &Dataset, backend: Backend) -> Result<Outcome> {
-    let (store, dev) = (dataset.articles(Split::Train)?, Dev::open(dataset)?);
-    let batches = Batches::new(dataset, &store, config, job.design.ip)?;
+pub fn train(Session { job, run, config, training, dev, vectors, backend }: Session) -> Result<Outcome> {
+    let batches = Batches::new(training, config, job.design.ip);
     let steps =
         if config.train.steps > 0 { config.train.steps } else { config.train.epochs * batches.steps_an_epoch() };
     let resumed = Checkpoint::read(run, config, backend)?;
-    let seconds = match (job.max_minutes, &resumed) {
-        (Some(minutes), _) => Some(minutes * 60.0),
-        (None, Some(resumed)) => resumed.state.seconds_left,
-        (None, None) => Some(config.train.max_minutes * 60.0).filter(|&seconds| seconds > 0.0),
+    let seconds = match &resumed {
+        Some(resumed) if job.max_minutes.is_none() => resumed.state.seconds_left,
+        _ => job.seconds(config),
     };
     let from =
         resumed.as_ref().map_or(String::new(), |resumed| format!(", resuming after step {}", resumed.state.steps));
     let (name, device) = (job.design.name(), backend.name());
-    note(format!("training {name} on {device} with {} articles, for at most {steps} steps{from}", store.len()));
+    note(format!("training {name} on {device} with {} articles, for at most {steps} steps{from}", training.len()));
 
-    let now = resumed.map_or_else(|| start::fresh(run, config, &store, backend, seconds), Ok)?;
+    let fresh = || -> Result<_> {
+        let tokenizer = run.tokenizer()?;
+        let embedding = start::vectors(config, &training.texts(), &tokenizer, vectors, backend, seconds)?;
+        let neural = Neural::new(job.design.model, config, tokenizer, Builder::fresh(backend, config.seed, embedding))?;
+        Ok(Checkpoint { adam: Adam::new(&neural.weights), neural, state: State::default() })
+    };
+    let now = resumed.map_or_else(fresh, Ok)?;
     let budget = Budget::new(steps, job.began, seconds, now.state.progress);
     Trainer { run, config, now, batches, dev, budget, bar: Progress::bar() }.finish()
 }
@@ -107,14 +109,14 @@ impl Trainer<'_> {
             &lesson.gradients,
             state.steps,
             [rate, rate * train.embedding_rate],
-            train.clip_norm,
+            (train.clip, train.clip_norm),
         );
         state.steps += 1;
         state.tokens += lesson.tokens as u64;
         state.seconds += began.elapsed().as_secs_f64();
         state.progress = state.progress.max(self.budget.progress(state.steps));
         let (step, tokens, seconds) = (state.steps, state.tokens, state.seconds);
-        Ok(Line { step, tokens, seconds, loss: lesson.loss, learning_rate: rate, dev_auroc: None })
+        Ok(Line { step, tokens, seconds, loss: lesson.loss, learning_rate: Some(rate), dev_auroc: None })
     }
 
     /// Passes over dev, and stores the weights if they are the best so far.

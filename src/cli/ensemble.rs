@@ -1,0 +1,42 @@
+//! `incong ensemble`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::options::{Hardware, Reading};
+use crate::report;
+use crate::system::interrupt;
+use crate::train::ensemble::Job;
+
+/// Weigh several runs on dev, and store them as one run
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  incong ensemble runs/xgb runs/ahde --out runs/xgb-ahde")]
+pub struct Arguments {
+    /// Folders that train or ensemble made
+    #[arg(required = true, num_args = 2..)]
+    run: Vec<PathBuf>,
+    /// A dataset, whose dev split is used, or a labelled file [default: the runs' dataset]
+    #[arg(long, value_name = "DATASET|FILE")]
+    data: Option<PathBuf>,
+    /// The folder to make
+    #[arg(long, value_name = "DIR", default_value = "runs/ensemble")]
+    out: PathBuf,
+    /// Replace a run that is already there
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let Self { run: runs, data, out, overwrite, reading: Reading { strict }, hardware: Hardware { device } } = self;
+        let job = Job { runs, data, out, overwrite, strict, device };
+        interrupt::listen()?;
+        let (weighing, aurocs) = job.weigh()?;
+        super::print(&report::runs::weighed(&job.out, &weighing, &aurocs))
+    }
+}

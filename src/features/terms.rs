@@ -1,0 +1,88 @@
+//! The terms that features count: stems in English, and the run's tokens in any other language.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+use rust_stemmers::{Algorithm, Stemmer};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::dataset::Texts;
+use crate::text::{Tokenizer, fold, for_each_word};
+
+/// In English news they are about 40% of the words, and in Spanish or Dutch under 15%.
+const LEAST_STOP_WORDS: f64 = 0.25;
+
+static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| stop_words::get("en").iter().copied().collect());
+
+fn has_letters(word: &str) -> bool {
+    word.contains(char::is_alphanumeric)
+}
+
+pub fn is_english(texts: &Texts) -> bool {
+    let (mut words, mut stop_words) = (0.0, 0.0);
+    for line in (0..texts.enough_for(200_000)).flat_map(|article| texts.lines(article)) {
+        for_each_word(&fold(line), |word| {
+            words += f64::from(has_letters(word));
+            stop_words += f64::from(STOP_WORDS.contains(word));
+        });
+    }
+    stop_words > LEAST_STOP_WORDS * words
+}
+
+pub fn stem(word: &str) -> u64 {
+    xxh3_64(Stemmer::create(Algorithm::English).stem(word).as_bytes())
+}
+
+pub struct Terms {
+    pub tokenizer: Tokenizer,
+    pub english: bool,
+    /// For each token, whether it is neither a mark nor the unknown one.
+    telling: Vec<bool>,
+}
+
+impl Terms {
+    pub fn new(tokenizer: Tokenizer, english: bool) -> Self {
+        let telling = tokenizer.tokens().iter().enumerate().map(|(id, token)| id > 0 && has_letters(token)).collect();
+        Self { tokenizer, english, telling }
+    }
+
+    /// The tokens that have word vectors.
+    pub fn tokens(&self, chunks: &[&str]) -> Vec<u32> {
+        chunks.iter().flat_map(|chunk| self.tokenizer.encode(chunk)).filter(|&id| self.telling[id as usize]).collect()
+    }
+
+    /// A hash for each term of the text, which has these `tokens`.
+    pub fn of(&self, chunks: &[&str], tokens: &[u32]) -> Vec<u64> {
+        if !self.english {
+            return tokens.iter().map(|id| xxh3_64(&id.to_le_bytes())).collect();
+        }
+        let mut terms = Vec::new();
+        for chunk in chunks {
+            for_each_word(&fold(chunk), |word| {
+                terms.extend((word.len() > 1 && has_letters(word) && !STOP_WORDS.contains(word)).then(|| stem(word)))
+            });
+        }
+        terms
+    }
+}
+
+/// Different keys, ascending, each with its count or weight.
+pub type Bag = Vec<(u64, f32)>;
+
+pub fn bag(keys: impl Iterator<Item = u64>) -> Bag {
+    let mut keys = Vec::from_iter(keys);
+    keys.sort_unstable();
+    keys.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as f32)).collect()
+}
+
+/// The runs of one, two and three terms.
+pub fn grams(terms: &[u64]) -> [Bag; 3] {
+    let join = |run: &[u64]| run.iter().fold(0, |key: u64, term| key.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ term);
+    [1, 2, 3].map(|length| bag(terms.windows(length).map(join)))
+}
+
+/// The place of each key of `short` that `long` has too, and its place there.
+pub fn shared<'a>(short: &'a Bag, long: &'a Bag) -> impl Iterator<Item = (usize, usize)> + 'a {
+    let find = |(at, entry): (usize, &(u64, f32))| Some((at, long.binary_search_by_key(&entry.0, |other| other.0).ok()?));
+    short.iter().enumerate().filter_map(find)
+}

@@ -1,0 +1,77 @@
+//! What XGB and SVM share: features in front of a classifier.
+
+use std::ops::ControlFlow;
+
+use anyhow::{Result, bail, ensure};
+
+use super::svm::Svm;
+use super::xgb::Trees;
+use super::{Architecture, Matcher};
+use crate::config::Config;
+use crate::dataset::Pairs;
+use crate::features::{Features, Stored, stored};
+use crate::nn::to_vec;
+use crate::text::Tokenizer;
+
+/// The slope and the offset that turn a margin into log-odds.
+pub const CALIBRATION: &str = "calibration";
+
+/// Rows of features to learn from.
+#[derive(Clone, Default)]
+pub struct Table {
+    pub columns: usize,
+    pub values: Vec<f32>,
+    /// For each row: 1 if it is incongruent, and its weight, which averages about 1.
+    pub labels: Vec<f32>,
+    pub weights: Vec<f32>,
+}
+
+/// Is told the share of the work that is done, and may cut it short.
+pub type Watch<'a> = &'a mut (dyn FnMut(f64) -> ControlFlow<()> + Send);
+
+pub trait Classifier {
+    /// For each of the rows, which lie end to end: high is incongruent.
+    fn margins(&self, rows: &[f32]) -> Vec<f32>;
+
+    fn tensors(&self) -> Result<Stored>;
+
+    /// What sets it apart from the other candidates.
+    fn describe(&self) -> String;
+}
+
+/// The classifiers that dev chooses among; at least one.
+pub fn candidates(architecture: Architecture, table: Table, config: &Config, watch: Watch) -> Result<Vec<Box<dyn Classifier>>> {
+    match architecture {
+        Architecture::Xgb => Trees::grow(table, config, watch),
+        _ => Ok(Svm::fit(table, config, watch)),
+    }
+}
+
+pub struct Shallow {
+    features: Features,
+    classifier: Box<dyn Classifier>,
+    calibration: [f32; 2],
+}
+
+impl Shallow {
+    pub fn new(architecture: Architecture, config: &Config, tokenizer: Tokenizer, tensors: &Stored) -> Result<Self> {
+        let features = Features::new(tensors, tokenizer, config)?;
+        let (columns, classifier): (_, Box<dyn Classifier>) = match architecture {
+            Architecture::Xgb => Trees::read(tensors).map(|trees| (trees.columns(), Box::new(trees) as _))?,
+            _ => Svm::read(tensors).map(|svm| (svm.columns(), Box::new(svm) as _))?,
+        };
+        ensure!(columns == features.columns(), "it reads {columns} features, not {}", features.columns());
+        let [slope, offset] = to_vec(stored(tensors, CALIBRATION)?)[..] else { bail!("it has no calibration") };
+        Ok(Self { features, classifier, calibration: [slope, offset] })
+    }
+}
+
+impl Matcher for Shallow {
+    fn logits(&self, pairs: &Pairs) -> Vec<f32> {
+        if pairs.pairs.is_empty() {
+            return Vec::new();
+        }
+        let [slope, offset] = self.calibration;
+        self.classifier.margins(&self.features.rows(pairs).0).into_iter().map(|margin| slope * margin + offset).collect()
+    }
+}

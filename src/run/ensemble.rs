@@ -1,0 +1,95 @@
+//! Several runs as one: a weighted sum of their log-odds. It holds a copy of each, and so needs no other folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{About, Best, Detector, KIND, RESULT, Run, Score};
+use crate::corpus::Article;
+use crate::model::Architecture;
+use crate::nn::Device;
+use crate::optim::{Logistic, logit, sigmoid};
+use crate::system::files::{cannot_write, read_json, write_json};
+
+/// An ensemble's `result.json`.
+#[derive(Serialize, Deserialize)]
+pub struct Weighing {
+    /// The runs that were copied, as they were typed.
+    pub members: Vec<PathBuf>,
+    #[serde(flatten)]
+    pub logistic: Logistic,
+    pub best: Best,
+}
+
+pub struct Ensemble {
+    members: Vec<Detector>,
+    logistic: Logistic,
+}
+
+fn member(at: usize) -> String {
+    format!("members/{at}")
+}
+
+pub fn create(folder: &Path, overwrite: bool, about: About, weighing: &Weighing) -> Result<()> {
+    let staged = KIND.stage(folder, overwrite)?;
+    for (at, run) in weighing.members.iter().enumerate() {
+        for name in Run::open(run)?.scoring_files()? {
+            let copy = staged.path().join(member(at)).join(&name);
+            let copied = fs::create_dir_all(copy.parent().unwrap_or(&copy)).and_then(|()| fs::copy(run.join(name), &copy));
+            copied.with_context(|| cannot_write(folder))?;
+        }
+    }
+    write_json(&staged.path().join(RESULT), weighing)?;
+    staged.finish(about, [RESULT.into()])
+}
+
+impl Run {
+    fn weighing(&self) -> Result<Weighing> {
+        read_json(&self.manifest.verified(&self.folder, RESULT)?)
+    }
+
+    /// The names of the files that scoring reads. It fails if there are no weights yet.
+    pub fn scoring_files(&self) -> Result<Vec<PathBuf>> {
+        let mut names = Vec::from_iter(self.manifest.files.keys().map(PathBuf::from));
+        names.push(KIND.manifest_path(Path::new("")));
+        if self.about().design.model != Architecture::Ensemble {
+            names.extend(self.weights()?.file_name().map(PathBuf::from));
+            return Ok(names);
+        }
+        for folder in (0..self.weighing()?.members.len()).map(member) {
+            let inner = Run::open(&self.folder.join(&folder))?.scoring_files()?;
+            names.extend(inner.into_iter().map(|name| Path::new(&folder).join(name)));
+        }
+        Ok(names)
+    }
+}
+
+impl Ensemble {
+    pub(super) fn open(run: &Run, device: Device) -> Result<(Self, Best)> {
+        let Weighing { members, logistic, best } = run.weighing()?;
+        let members = (0..members.len()).map(|at| Detector::open(run.folder.join(member(at)), device));
+        Ok((Self { members: members.collect::<Result<_>>()?, logistic }, best))
+    }
+
+    pub(super) fn score(&self, articles: &[Article]) -> Vec<Score> {
+        let all = Vec::from_iter(self.members.iter().map(|member| member.score(articles)));
+        let combine = |(at, article): (usize, &Article)| {
+            let scores = Vec::from_iter(all.iter().map(|scores| &scores[at]));
+            // A paragraph gets the weighted mean of the members that scored it.
+            let paragraph = |place: usize| {
+                let own = |(score, weight): (&&Score, &f64)| Some([logit(score.paragraph_scores.as_ref()?[place]?), *weight]);
+                let terms = scores.iter().zip(&self.logistic.weights).filter_map(own);
+                let [sum, total] = terms.fold([0.0; 2], |[sum, total], [logit, weight]| [sum + logit * weight, total + weight]);
+                (total > 0.0).then(|| sigmoid(sum / total))
+            };
+            let has_paragraphs = scores.iter().any(|score| score.paragraph_scores.is_some());
+            Score {
+                score: sigmoid(self.logistic.logit(scores.iter().map(|score| logit(score.score)))),
+                paragraph_scores: has_paragraphs.then(|| (0..article.paragraphs.len()).map(paragraph).collect()),
+            }
+        };
+        articles.iter().enumerate().map(combine).collect()
+    }
+}

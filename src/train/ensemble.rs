@@ -1,0 +1,67 @@
+//! Weighs finished runs on dev, and stores them as one.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::dataset::Split;
+use crate::eval::{Cases, Scored, own_dataset};
+use crate::model::{Architecture, Design};
+use crate::nn::Device;
+use crate::optim::{Logistic, logit, sigmoid};
+use crate::run::ensemble::{self, Weighing};
+use crate::run::{self, About, Best, Detector, Run};
+use crate::system::folder::check_outside;
+
+pub struct Job {
+    pub runs: Vec<PathBuf>,
+    /// A dataset or a labelled file. With none, the dataset that the runs were trained on.
+    pub data: Option<PathBuf>,
+    pub out: PathBuf,
+    pub overwrite: bool,
+    pub strict: bool,
+    pub device: Device,
+}
+
+impl Job {
+    /// Also gives each member's AUROC on dev.
+    pub fn weigh(&self) -> Result<(Weighing, Vec<f64>)> {
+        run::KIND.check_free(&self.out, self.overwrite)?;
+        check_outside(&self.out, &Vec::from_iter(self.runs.iter().chain(&self.data).cloned()))?;
+        let runs = self.runs.iter().map(|run| Run::open(run)).collect::<Result<Vec<_>>>()?;
+        for run in &runs {
+            run.scoring_files()?;
+            let same = run.about().dataset_fingerprint == runs[0].about().dataset_fingerprint;
+            let (one, other) = (runs[0].folder.display(), run.folder.display());
+            ensure!(same || self.data.is_some(), "{one} and {other} have different datasets: name with --data one to weigh them on");
+        }
+        let data = self.data.clone().map_or_else(|| own_dataset(&runs[0]), Ok)?;
+        let cases = Cases::open(&data, Split::Dev, self.strict)?;
+        let labels = Vec::from_iter(cases.labels.iter().map(|label| label.is_incongruent()));
+        let scored = |logits: &[f64]| Scored::from_iter(logits.iter().map(|&logit| sigmoid(logit)).zip(labels.clone()));
+        let auroc = |scored: &Scored| scored.auroc().with_context(|| format!("{} has only one class", data.display()));
+
+        let (mut inputs, mut aurocs) = (Vec::new(), Vec::new());
+        for run in &runs {
+            cases.warn_if_foreign(run);
+            let scores = cases.score(&Detector::open(&run.folder, self.device)?)?;
+            let logits = Vec::from_iter(scores.iter().map(|score| logit(score.score)));
+            aurocs.push(auroc(&scored(&logits))?);
+            inputs.push(logits);
+        }
+        let logistic = Logistic::fit(&inputs, &labels);
+        let all = scored(&Vec::from_iter((0..labels.len()).map(|at| logistic.logit(inputs.iter().map(|input| input[at])))));
+        let best = Best { step: 0, dev_auroc: auroc(&all)?, threshold: all.best_threshold() };
+        let weighing = Weighing { members: self.runs.clone(), logistic, best };
+
+        // A file that it was weighed on is nothing to measure it on later.
+        let first = runs[0].about();
+        let (dataset, dataset_fingerprint) = match cases.fingerprint {
+            Some(fingerprint) => (data, fingerprint),
+            None => (first.dataset.clone(), first.dataset_fingerprint.clone()),
+        };
+        let about = About { design: Design { model: Architecture::Ensemble, ip: false }, dataset, dataset_fingerprint };
+        ensemble::create(&self.out, self.overwrite, about, &weighing)?;
+        Ok((weighing, aurocs))
+    }
+}
