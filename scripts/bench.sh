@@ -2,8 +2,7 @@
 # Measures incong against a PyTorch baseline, side by side. docs/benchmarks.md gives the method.
 # usage: scripts/bench.sh BASELINE.py CORPUS.jsonl[.zst] [--rounds N] [--threads N]
 # INCONG names a prebuilt binary, and PYTHON an interpreter that has torch.
-set -euo pipefail
-root=$(cd "$(dirname "$0")/.." && pwd)
+source "$(dirname "$0")/common.sh"
 python=${PYTHON:-python3}
 
 if [ $# -ge 2 ] && ! "$python" -c 'import torch' 2>/dev/null; then
@@ -12,7 +11,6 @@ if [ $# -ge 2 ] && ! "$python" -c 'import torch' 2>/dev/null; then
   PYTHONPATH=$(dirname "$(readlink "$root/.libtorch")")
   export PYTHONPATH
 fi
-if [ $# -ge 2 ] && [ -z "${INCONG:-}" ]; then
-  (cd "$root" && scripts/setup.sh && cargo build --release --locked)
-fi
-exec "$python" "$root/scripts/bench.py" --incong "${INCONG:-${CARGO_TARGET_DIR:-$root/target}/release/incong}" "$@"
+incong=incong
+[ $# -lt 2 ] || find_incong
+exec "$python" "$root/scripts/bench.py" --incong "$incong" "$@"

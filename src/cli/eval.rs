@@ -8,13 +8,12 @@ use super::options::{Hardware, Reading};
 use crate::dataset::Split;
 use crate::eval::Job;
 use crate::report;
-use crate::run::Run;
 
-/// Measure the accuracy and AUROC of runs
+/// Compare runs by accuracy and AUROC, beside two controls
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  incong eval runs/ahde runs/ahde-ip --data labelled.jsonl")]
+#[command(after_help = "Example:\n  incong eval runs/ahde runs/ahde-ip --data labelled.jsonl --report report")]
 pub struct Arguments {
-    /// Folders that train made
+    /// Folders that train or ensemble made
     #[arg(required = true)]
     run: Vec<PathBuf>,
     /// A dataset, or a file of articles with a label, 1 being incongruent [default: each run's dataset]
@@ -26,6 +25,12 @@ pub struct Arguments {
     /// Print a line of JSON for each run, instead of a table
     #[arg(long)]
     json: bool,
+    /// Also write every analysis into this folder: Markdown, CSV, LaTeX, and an HTML page with plots
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    /// Leave out the control with shuffled headlines, which doubles the time
+    #[arg(long)]
+    no_shuffle: bool,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -34,13 +39,18 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        // A mistyped run shows now, and not after the others have been measured.
-        self.run.iter().try_for_each(|run| Run::open(run)?.weights().map(drop))?;
-        let job = Job { data: self.data, split: self.split, strict: self.reading.strict, device: self.hardware.device };
-        let mut evaluations = self.run.iter().map(|run| job.evaluate(run));
-        if self.json {
-            return evaluations.try_for_each(|evaluation| super::print(&serde_json::to_string(&evaluation?)?));
+        let Self { data, split, reading: Reading { strict }, hardware: Hardware { device }, .. } = self;
+        self.report.iter().try_for_each(|folder| report::files::check(folder))?;
+        let mut evaluations = Vec::new();
+        Job { data, split, shuffle: !self.no_shuffle, strict, device }.evaluate(&self.run, |evaluation| {
+            let line = serde_json::to_string(&evaluation)?;
+            evaluations.push(evaluation);
+            if self.json { super::print(&line) } else { Ok(()) }
+        })?;
+        let written = self.report.iter().try_for_each(|folder| report::files::write(folder, &evaluations));
+        if !self.json {
+            super::print(&report::runs::compare(&evaluations))?;
         }
-        super::print(&report::runs::compare(&evaluations.collect::<Result<Vec<_>>>()?))
+        written
     }
 }

@@ -1,20 +1,32 @@
 //! Accuracy and AUROC.
 
 /// Scores, each with whether its article is incongruent.
-#[derive(Default)]
-pub struct Scored(Vec<(f64, bool)>);
+pub struct Scored(pub(super) Vec<(f64, bool)>);
+
+impl FromIterator<(f64, bool)> for Scored {
+    fn from_iter<Items: IntoIterator<Item = (f64, bool)>>(items: Items) -> Self {
+        Self(items.into_iter().collect())
+    }
+}
+
+/// From how many congruent and incongruent articles have each score, ascending.
+pub(super) fn auroc(levels: impl IntoIterator<Item = [f64; 2]>) -> Option<f64> {
+    let (mut wins, mut below, mut others) = (0.0, 0.0, 0.0);
+    for [congruent, incongruent] in levels {
+        wins += incongruent * (below + congruent / 2.0);
+        below += congruent;
+        others += incongruent;
+    }
+    (below * others > 0.0).then(|| wins / (below * others))
+}
 
 impl Scored {
-    pub fn push(&mut self, score: f64, incongruent: bool) {
-        self.0.push((score, incongruent));
-    }
-
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Each different score, ascending, with how many congruent and incongruent articles have it.
-    fn levels(&self) -> Vec<(f64, [f64; 2])> {
+    pub(super) fn levels(&self) -> Vec<(f64, [f64; 2])> {
         let mut sorted = self.0.clone();
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let count = |tied: &[(f64, bool)], class| tied.iter().filter(|scored| scored.1 == class).count() as f64;
@@ -23,13 +35,7 @@ impl Scored {
 
     /// The chance that an incongruent article outscores a congruent one, a tie counting half. None with one class.
     pub fn auroc(&self) -> Option<f64> {
-        let (mut wins, mut below) = (0.0, 0.0);
-        for (_, [congruent, incongruent]) in self.levels() {
-            wins += incongruent * (below + congruent / 2.0);
-            below += congruent;
-        }
-        let pairs = below * (self.len() as f64 - below);
-        (pairs > 0.0).then(|| wins / pairs)
+        auroc(self.levels().into_iter().map(|level| level.1))
     }
 
     /// A score of `threshold` or more says incongruent.

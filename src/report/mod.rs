@@ -1,7 +1,13 @@
-//! Results as tables for people to read.
+//! Results as tables and plots for people to read.
 
+mod analyses;
 pub mod dataset;
+pub mod files;
+mod html;
+mod latex;
+mod plot;
 pub mod runs;
+mod sheet;
 
 use comfy_table::{CellAlignment, Table, presets};
 

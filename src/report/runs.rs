@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::table;
+use super::{analyses, table};
 use crate::eval::Evaluation;
+use crate::run::ensemble::Weighing;
 use crate::train::Outcome;
 
 pub fn trained(run: &Path, outcome: &Outcome) -> String {
@@ -18,12 +19,15 @@ pub fn trained(run: &Path, outcome: &Outcome) -> String {
     )
 }
 
+pub fn weighed(run: &Path, weighing: &Weighing, aurocs: &[f64]) -> String {
+    let members = weighing.members.iter().zip(&weighing.logistic.weights).zip(aurocs);
+    let rows = members.map(|((run, weight), auroc)| vec![run.display().to_string(), format!("{weight:.3}"), format!("{auroc:.4}")]);
+    let table = table(&["Run", "Weight", "AUROC on dev"], 1, rows);
+    format!("{table}\n\n{} holds their ensemble: AUROC {:.4} on dev.", run.display(), weighing.best.dev_auroc)
+}
+
 pub fn compare(evaluations: &[Evaluation]) -> String {
-    let row = |e: &Evaluation| {
-        let figures = [e.auroc, Some(e.accuracy), Some(e.threshold), Some(e.accuracy_at_half)];
-        let figures = figures.map(|figure| figure.map_or("-".into(), |figure| format!("{figure:.4}")));
-        [e.run.clone(), e.design.name(), e.data.clone(), e.examples.to_string()].into_iter().chain(figures).collect()
-    };
-    let columns = ["Run", "Model", "Data", "Articles", "AUROC", "Accuracy", "Dev threshold", "Accuracy at 0.5"];
-    table(&columns, 3, evaluations.iter().map(row))
+    let [runs, controls] = [analyses::runs, analyses::controls].map(|sheet| sheet(evaluations));
+    let [table, control_table] = [&runs, &controls].map(|sheet| sheet.table(|text| text.into()));
+    format!("{table}\n\n{}\n\n{control_table}\n\n{}", runs.note, controls.note)
 }

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The stance experiment of Yoon et al. (2019) on FNC-1, unrelated against the rest: each model alone, and XGB with
+# each network. It writes OUT/report. Run again, it skips what is done.
+# usage: scripts/fnc1.sh FOLDER|DATASET [CONFIG.toml] [MINUTES] [--out OUT]
+#   FOLDER holds the challenge's four CSV files. MINUTES is for each model (5); OUT is runs/fnc1.
+#   --set, --seed, --device and --threads go to incong. INCONG names a prebuilt binary.
+source "$(dirname "$0")/common.sh"
+
+minutes=5 out=runs/fnc1 runs=()
+read_arguments "$@"
+find_incong
+find_dataset
+for model in svm xgb cde rde ahde hre; do
+  train $model
+done
+for model in cde rde ahde hre; do
+  runs+=("$out/xgb+$model")
+  # Weighing is quick, and a member may have been trained again.
+  "$incong" ensemble "$out/xgb" "$out/$model" --data "$dataset" --out "$out/xgb+$model" --overwrite \
+    "${hardware[@]}" "${threads[@]}" >&2
+done
+report

@@ -1,0 +1,107 @@
+//! The labelled articles that runs are measured on: a split of a dataset, or a file, which is read once for all runs.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use crate::config::Placement;
+use crate::corpus::{Article, Label, Reader, Source};
+use crate::dataset::{Dataset, Example, Split, Store, Story};
+use crate::model::BATCH_BYTES;
+use crate::run::{Detector, Run, Score};
+use crate::system::interrupt;
+use crate::system::progress::{Progress, note};
+use crate::system::random::{permutation, rng};
+use crate::text::count_words;
+
+enum Articles {
+    Stored(Store, Vec<Example>, Placement),
+    Read(Vec<Article>),
+}
+
+pub struct Cases {
+    pub path: PathBuf,
+    /// Of a dataset.
+    pub fingerprint: Option<String>,
+    pub labels: Vec<Label>,
+    articles: Articles,
+}
+
+impl Cases {
+    pub fn open(path: &Path, split: Split, strict: bool) -> Result<Self> {
+        if path.is_dir() {
+            let dataset = Dataset::open(path)?;
+            let examples = dataset.examples(split)?;
+            let (labels, placement) = (examples.iter().map(Example::truth).collect(), dataset.about().dataset.implant);
+            let articles = Articles::Stored(dataset.articles(split)?, examples, placement);
+            return Ok(Self { path: path.into(), fingerprint: Some(dataset.fingerprint()), labels, articles });
+        }
+        let mut reader = Reader::new(&Source { paths: vec![path.into()], strict, labelled: true })?;
+        let mut read = (Vec::new(), Vec::new());
+        while let Some(records) = Some(reader.batch(BATCH_BYTES)?).filter(|records| !records.is_empty()) {
+            read.extend(records.into_iter().filter_map(|record| Some((record.label?, record.article))));
+        }
+        Ok(Self { path: path.into(), fingerprint: None, labels: read.0, articles: Articles::Read(read.1) })
+    }
+
+    pub fn warn_if_foreign(&self, run: &Run) {
+        if self.fingerprint.as_ref().is_some_and(|fingerprint| *fingerprint != run.about().dataset_fingerprint) {
+            let (run, data) = (run.folder.display(), self.path.display());
+            note(format!("warning: {run} was trained on another dataset: if {data} is of the same articles, it has seen some"));
+        }
+    }
+
+    fn story(&self, at: usize) -> Story<'_> {
+        match &self.articles {
+            Articles::Stored(store, examples, placement) => examples[at].story(store, *placement),
+            Articles::Read(articles) => {
+                Story { headline: &articles[at].headline, paragraphs: articles[at].paragraphs.iter().map(|p| &**p).collect() }
+            }
+        }
+    }
+
+    /// Each body's words and paragraphs.
+    pub fn lengths(&self) -> Vec<[usize; 2]> {
+        let lengths = |Story { paragraphs, .. }| [paragraphs.iter().map(|text| count_words(text)).sum(), paragraphs.len()];
+        (0..self.labels.len()).into_par_iter().map(|at| lengths(self.story(at))).collect()
+    }
+
+    pub fn score(&self, detector: &Detector) -> Result<Vec<Score>> {
+        self.score_under(detector, |at| at)
+    }
+
+    /// Each body under the headline of another article.
+    pub fn score_shuffled(&self, detector: &Detector) -> Result<Vec<Score>> {
+        let ring = permutation(self.labels.len(), &mut rng(0, "shuffled headlines", 0));
+        let mut next = vec![0; ring.len()];
+        (0..ring.len()).for_each(|at| next[ring[at]] = ring[(at + 1) % ring.len()]);
+        self.score_under(detector, |at| next[at])
+    }
+
+    fn score_under(&self, detector: &Detector, headline_of: impl Fn(usize) -> usize) -> Result<Vec<Score>> {
+        let (count, mut scores, mut progress) = (self.labels.len(), Vec::new(), Progress::bar());
+        let article = |at| Article {
+            headline: self.story(headline_of(at)).headline.into(),
+            paragraphs: self.story(at).paragraphs.into_iter().map(String::from).collect(),
+        };
+        while scores.len() < count {
+            interrupt::check()?;
+            scores.extend(detector.score(&Vec::from_iter((scores.len()..count).take(512).map(article))));
+            progress.show(scores.len() as f64 / count as f64, format!("scored {} of {count} articles", scores.len()));
+        }
+        Ok(scores)
+    }
+}
+
+/// Another dataset in its place may hold the run's training articles among its test set.
+pub fn own_dataset(run: &Run) -> Result<PathBuf> {
+    let (path, name) = (&run.about().dataset, run.folder.display());
+    let dataset = Dataset::open(path).with_context(|| format!("cannot open the dataset of {name}, so give --data"))?;
+    ensure!(
+        dataset.fingerprint() == run.about().dataset_fingerprint,
+        "{} has changed since {name} was trained on it: to use it anyway, name it with --data",
+        path.display()
+    );
+    Ok(path.clone())
+}

@@ -1,0 +1,197 @@
+//! Lays evaluations out as the report's sheets.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::plot::{LINES, Plot};
+use super::sheet::{Cell, Sheet};
+use crate::eval::{Evaluation, Figures, Group};
+
+fn names<const COUNT: usize>(names: [&str; COUNT]) -> Vec<String> {
+    names.map(String::from).into()
+}
+
+fn estimates(figures: &Figures) -> [Cell; 3] {
+    [
+        Cell::Estimate(figures.auroc, figures.auroc_interval),
+        Cell::Estimate(figures.accuracy, figures.accuracy_interval),
+        Cell::Estimate(figures.accuracy_at_half, figures.accuracy_at_half_interval),
+    ]
+}
+
+/// Whether the models' names tell the runs apart, and all met the same data.
+fn one_of_each(all: &[Evaluation]) -> bool {
+    BTreeSet::from_iter(all.iter().map(|e| e.design.name())).len() == all.len() && all.iter().all(|e| e.data == all[0].data)
+}
+
+fn label(all: &[Evaluation], evaluation: &Evaluation) -> String {
+    if one_of_each(all) { evaluation.design.name() } else { evaluation.run.clone() }
+}
+
+pub fn runs(all: &[Evaluation]) -> Sheet {
+    let row = |e: &Evaluation| {
+        let about = [Cell::text(&e.run), Cell::text(e.design.name()), Cell::text(&e.data), Cell::Count(e.examples)];
+        about.into_iter().chain(estimates(&e.figures)).chain([Cell::Figure(Some(e.threshold))]).collect()
+    };
+    Sheet {
+        name: "runs",
+        title: "The runs",
+        note: "Accuracy is at the threshold chosen on dev. In brackets: 95% bootstrap intervals.",
+        header: names(["Run", "Model", "Data", "Articles", "AUROC", "Accuracy", "Accuracy at 0.5", "Threshold"]),
+        rows: all.iter().map(row).collect(),
+        ..Sheet::default()
+    }
+}
+
+pub fn controls(all: &[Evaluation]) -> Sheet {
+    let row = |control: &str, of: &str, figures| [Cell::text(control), Cell::text(of)].into_iter().chain(estimates(figures)).collect();
+    let mut rows = Vec::new();
+    for e in BTreeMap::from_iter(all.iter().map(|e| (&e.data, e))).into_values() {
+        rows.push(row("length in words", &e.data, &e.controls.length_in_words));
+        rows.push(row("length in paragraphs", &e.data, &e.controls.length_in_paragraphs));
+    }
+    rows.extend(all.iter().filter_map(|e| Some(row("shuffled headlines", &e.run, e.controls.shuffled_headlines.as_ref()?))));
+    Sheet {
+        name: "controls",
+        title: "Controls",
+        note: "A control cannot see how a headline fits its body. An AUROC far from 0.5 shows a shortcut in the data.",
+        header: names(["Control", "Of", "AUROC", "Accuracy", "Accuracy at 0.5"]),
+        rows,
+        ..Sheet::default()
+    }
+}
+
+fn table2(all: &[Evaluation]) -> Sheet {
+    let models = BTreeSet::from_iter(all.iter().filter(|_| one_of_each(all)).map(|e| e.design.model));
+    let row = |model| {
+        let cells = |ip| match all.iter().find(|e| (e.design.model, e.design.ip) == (model, ip)) {
+            Some(e) => [1, 0].map(|at| estimates(&e.figures)[at].clone()),
+            None => [const { Cell::Estimate(None, None) }; 2],
+        };
+        [Cell::text(format!("{model:?}").to_uppercase())].into_iter().chain(cells(false)).chain(cells(true)).collect()
+    };
+    Sheet {
+        name: "table2",
+        title: "Without and with IP",
+        note: "As the paper's Table 2, with 95% bootstrap intervals. Accuracy is at the threshold chosen on dev.",
+        header: names(["Model", "Accuracy", "AUROC", "Accuracy with IP", "AUROC with IP"]),
+        rows: models.into_iter().map(row).collect(),
+        ..Sheet::default()
+    }
+}
+
+/// The runs without IP and those with it, side by side.
+fn plots(
+    all: &[Evaluation],
+    axes: [&'static str; 2],
+    ticks: &[String],
+    points: impl Fn(&Evaluation) -> Vec<(f64, f64)>,
+) -> Vec<Plot> {
+    let panel = |(ip, title)| {
+        let lines = Vec::from_iter(all.iter().filter(|e| e.design.ip == ip).map(|e| (label(all, e), points(e))));
+        Vec::from_iter(lines.chunks(LINES).map(|lines| Plot { title, axes, ticks: ticks.into(), lines: lines.into() }))
+    };
+    [(false, "Without IP"), (true, "With IP")].into_iter().flat_map(panel).collect()
+}
+
+/// A row for each run and a column for each key that any has; and the same as lines.
+fn across(all: &[Evaluation], axes: [&'static str; 2], values: impl Fn(&Evaluation) -> Vec<((usize, String), f64)>) -> Sheet {
+    let keys = BTreeSet::from_iter(all.iter().flat_map(&values).map(|(key, _)| key));
+    let filled = |e: &Evaluation| {
+        let own = BTreeMap::from_iter(values(e));
+        Vec::from_iter(keys.iter().map(|key| own.get(key).copied()))
+    };
+    let row = |e| [Cell::text(label(all, e))].into_iter().chain(filled(e).into_iter().map(Cell::Figure)).collect();
+    let points = |e: &Evaluation| filled(e).into_iter().zip(0..).filter_map(|(y, x)| Some((f64::from(x), y?))).collect();
+    let ticks = Vec::from_iter(keys.iter().map(|key| key.1.clone()));
+    Sheet {
+        header: [names(["Run"]), ticks.clone()].concat(),
+        rows: all.iter().filter(|_| !keys.is_empty()).map(row).collect(),
+        plots: plots(all, axes, &ticks, points),
+        ..Sheet::default()
+    }
+}
+
+fn accuracy_by(all: &[Evaluation], axis: &'static str, groups: fn(&Evaluation) -> &[Group]) -> Sheet {
+    let accuracies = |e: &Evaluation| groups(e).iter().map(|g| ((g.rank, g.group.clone()), g.accuracy)).collect();
+    let mut sheet = across(all, [axis, "Accuracy"], accuracies);
+    if !sheet.rows.is_empty() && all.iter().all(|e| e.data == all[0].data) {
+        let counts = groups(&all[0]).iter().map(|group| Cell::Count(group.examples));
+        sheet.rows.push([Cell::text("(articles)")].into_iter().chain(counts).collect());
+    }
+    sheet
+}
+
+fn curve(all: &[Evaluation], axes: [&'static str; 2], points: fn(&Evaluation) -> Vec<(f64, f64)>) -> Sheet {
+    let rows = |e| points(e).into_iter().map(move |(x, y)| vec![Cell::text(label(all, e)), Cell::Figure(Some(x)), Cell::Figure(Some(y))]);
+    Sheet {
+        header: names(["Run", axes[0], axes[1]]),
+        rows: all.iter().flat_map(rows).collect(),
+        only_plotted: true,
+        plots: plots(all, axes, &[], points),
+        ..Sheet::default()
+    }
+}
+
+fn top_paragraph(all: &[Evaluation]) -> Sheet {
+    let row = |e: &Evaluation| {
+        let top = e.breakdown.top_paragraph.as_ref()?;
+        let shares = [top.implanted, top.chance].map(|share| Cell::Figure(Some(share)));
+        Some([Cell::text(label(all, e)), Cell::Count(top.examples)].into_iter().chain(shares).collect())
+    };
+    Sheet {
+        name: "top_paragraph",
+        title: "Finding the implant",
+        note: "How often the paragraph with the highest score is an implanted one, in articles that have an implant.",
+        header: names(["Run", "Articles", "Top paragraph", "A random paragraph"]),
+        rows: all.iter().filter_map(row).collect(),
+        ..Sheet::default()
+    }
+}
+
+pub fn all(all: &[Evaluation]) -> Vec<Sheet> {
+    let precisions = |e: &Evaluation| e.curves.precision_at.iter().map(|at| ((at.top, at.top.to_string()), at.precision)).collect();
+    vec![
+        table2(all),
+        runs(all),
+        controls(all),
+        Sheet {
+            name: "by_paragraphs",
+            title: "Accuracy by paragraph count",
+            note: "As the paper's Figure 4.",
+            ..accuracy_by(all, "Paragraphs", |e| &e.breakdown.by_paragraphs)
+        },
+        Sheet {
+            name: "by_type",
+            title: "Accuracy by type",
+            note: "As the paper's Figure 7. The articles of a type count half, and all of the congruent ones half.",
+            ..accuracy_by(all, "Type", |e| &e.breakdown.by_type)
+        },
+        Sheet {
+            name: "by_position",
+            title: "Accuracy by where the implant sits",
+            note: "An implant at the start takes the first paragraph, and one at the end the last. Weighed as by type.",
+            ..accuracy_by(all, "Position", |e| &e.breakdown.by_position)
+        },
+        Sheet {
+            name: "precision_at",
+            title: "Precision at the top N",
+            note: "As the paper's Figure 5: the share of the N highest scores that are incongruent.",
+            ..across(all, ["N", "Precision"], precisions)
+        },
+        top_paragraph(all),
+        Sheet {
+            name: "roc",
+            title: "ROC curves",
+            note: "The diagonal is chance.",
+            ..curve(all, ["False positive rate", "True positive rate"], |e| e.curves.roc.iter().map(|&at| at.into()).collect())
+        },
+        Sheet {
+            name: "calibration",
+            title: "Calibration",
+            note: "In ten bins of the score. A curve below the diagonal has scores that are too high, as IP's max makes them.",
+            ..curve(all, ["Mean score", "Share incongruent"], |e| {
+                e.curves.calibration.iter().map(|bin| (bin.mean_score, bin.incongruent)).collect()
+            })
+        },
+    ]
+}

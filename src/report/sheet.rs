@@ -1,0 +1,96 @@
+//! One table of a report, apart from any format; and its Markdown and CSV.
+
+use anyhow::Result;
+
+use super::plot::Plot;
+use super::table;
+
+#[derive(Clone)]
+pub enum Cell {
+    Text(String),
+    Count(usize),
+    Figure(Option<f64>),
+    /// With its 95% interval.
+    Estimate(Option<f64>, Option<[f64; 2]>),
+}
+
+impl Cell {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    /// What is shown, and then any interval. `escape` makes the user's text safe in the format.
+    pub fn shown(&self, escape: impl Fn(&str) -> String) -> (String, Option<String>) {
+        let figure = |figure: &Option<f64>| figure.map_or("-".into(), |figure| format!("{figure:.3}"));
+        match self {
+            Self::Text(text) => (escape(&text.replace(char::is_control, " ")), None),
+            Self::Count(count) => (count.to_string(), None),
+            Self::Figure(value) => (figure(value), None),
+            Self::Estimate(value, interval) => (figure(value), interval.map(|[low, high]| format!("[{low:.3}, {high:.3}]"))),
+        }
+    }
+
+    /// The interval on the same line.
+    pub fn inline(&self, escape: impl Fn(&str) -> String) -> String {
+        match self.shown(escape) {
+            (value, Some(interval)) => format!("{value} {interval}"),
+            (value, None) => value,
+        }
+    }
+
+    /// A spreadsheet would run text that opens like a formula.
+    fn fields(&self) -> Vec<String> {
+        let number = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
+        match self {
+            Self::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => vec![format!("'{text}")],
+            Self::Text(text) => vec![text.clone()],
+            Self::Count(count) => vec![count.to_string()],
+            Self::Figure(value) => vec![number(*value)],
+            Self::Estimate(value, ends) => [*value, ends.map(|e| e[0]), ends.map(|e| e[1])].map(number).into(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Sheet {
+    /// Of its CSV file.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub note: &'static str,
+    pub header: Vec<String>,
+    /// None if the data or the runs do not allow the analysis.
+    pub rows: Vec<Vec<Cell>>,
+    /// Whether the rows are only the points of the plots, and too many to read.
+    pub only_plotted: bool,
+    pub plots: Vec<Plot>,
+}
+
+impl Sheet {
+    /// The columns of text, which come first.
+    pub fn text_columns(&self) -> usize {
+        self.rows.first().map_or(0, |row| row.iter().take_while(|cell| matches!(cell, Cell::Text(_))).count())
+    }
+
+    pub fn table(&self, escape: impl Fn(&str) -> String + Copy) -> String {
+        let rows = self.rows.iter().map(|row| row.iter().map(|cell| cell.inline(escape)).collect());
+        table(&Vec::from_iter(self.header.iter().map(String::as_str)), self.text_columns(), rows)
+    }
+
+    pub fn markdown(&self) -> String {
+        let escape = |text: &str| {
+            text.chars().flat_map(|c| "\\`*_[]<>|&~$".contains(c).then_some('\\').into_iter().chain([c])).collect()
+        };
+        format!("## {}\n\n{}\n\n{}\n", self.title, self.note, self.table(escape))
+    }
+
+    pub fn csv(&self) -> Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let names = self.header.iter().enumerate().flat_map(|(at, name)| {
+            let estimate = self.rows.first().is_some_and(|row| matches!(row[at], Cell::Estimate(..)));
+            ["", " low", " high"].into_iter().take(if estimate { 3 } else { 1 }).map(move |end| format!("{name}{end}"))
+        });
+        writer.write_record(names)?;
+        self.rows.iter().try_for_each(|row| writer.write_record(row.iter().flat_map(Cell::fields)))?;
+        Ok(writer.into_inner()?)
+    }
+}
