@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PAPER = Path(__file__).resolve().parent.parent / "configs" / "paper.toml"
+PLAIN = Path(__file__).with_name("plain_torch.py")
 TRAIN_STEPS = 20
 SCORED_ARTICLES = 4000
 # The baseline cleanses nothing, so incong must read every paragraph too.
@@ -73,10 +74,10 @@ class Bench:
         self.peaks[command] = max(self.peaks.get(command, 0), process.peak_megabytes)
         return process
 
-    def train(self) -> float:
+    def train(self, model: str) -> float:
         options = settings("train", [f"steps={TRAIN_STEPS}", "dev_passes=1", "dev_examples=16"])
         places = ["--data", self.dataset, "--out", self.run, "--overwrite"]
-        self.incong("train", "--model", "ahde", "--config", PAPER, "--device", "cpu", *places, *options)
+        self.incong("train", "--model", model, "--config", PAPER, "--device", "cpu", *places, *options)
         # The first step warms up, as the baseline's does.
         first, *_, last = map(json.loads, (self.run / "log.jsonl").read_text().splitlines())
         return float((last["tokens"] - first["tokens"]) / (last["seconds"] - first["seconds"]))
@@ -84,13 +85,20 @@ class Bench:
     def score(self) -> float:
         return self.tokens / self.incong("score", self.articles, "--run", self.run, "--device", "cpu").seconds
 
+    def plain(self, model: str) -> float:
+        vocabulary = len(json.loads((self.run / "tokenizer.json").read_bytes())["tokens"])
+        options = ["--vocabulary", vocabulary, "--threads", self.arguments.threads]
+        return float(run(sys.executable, PLAIN, model, self.articles, *options).output)
+
     def round(self) -> dict[str, tuple[float, float]]:
         """For each row of the table: incong's tokens a second, and the other side's."""
         process = run(sys.executable, self.arguments.baseline, self.articles, "--threads", self.arguments.threads)
         baseline = json.loads(process.output)
         return {
-            "Training AHDE": (self.train(), baseline["train_tokens_per_s"]),
+            "Training AHDE": (self.train("ahde"), baseline["train_tokens_per_s"]),
             "Scoring with AHDE, the whole process": (self.score(), baseline["score_tokens_per_s"]),
+            "Training CDE": (self.train("cde"), self.plain("cde")),
+            "Training RDE": (self.train("rde"), self.plain("rde")),
         }
 
 

@@ -24,7 +24,7 @@ pub struct Neural {
     tokenizer: Tokenizer,
     network: Box<dyn Network>,
     pub weights: Weights,
-    config: ModelConfig,
+    pub(super) config: ModelConfig,
     body_tokens: usize,
 }
 

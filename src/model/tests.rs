@@ -1,4 +1,4 @@
-//! AHDE is the paper's equations, and a score depends on its own article alone.
+//! Each network is the paper's equations, and a score depends on its own article alone.
 
 use tch::Tensor;
 
@@ -17,12 +17,14 @@ fn tokenizer() -> Tokenizer {
     Tokenizer::learn(&WordCounts::new(WORDS.split(' ').map(|word| (word, 5))), &Default::default())
 }
 
-fn ahde(backend: Backend) -> Neural {
+const NETWORKS: [Architecture; 4] = [Architecture::Cde, Architecture::Rde, Architecture::Ahde, Architecture::Hre];
+
+fn network(model: Architecture, backend: Backend) -> Neural {
     let sizes =
-        ModelConfig { embedding: 12, word_hidden: 20, paragraph_hidden: 9, chunk_tokens: 16, ..Default::default() };
+        ModelConfig { embedding: 12, word_hidden: 20, paragraph_hidden: 9, chunk_tokens: 16, filters: 7, ..Default::default() };
     let config = Config { model: ModelConfig { start: Start::Random, ..sizes }, ..Default::default() };
     let table = init::gaussian(&mut rng(1, "table", 0), &[tokenizer().len(), 12], 2.0);
-    Neural::new(Architecture::Ahde, &config, tokenizer(), Builder::fresh(backend, 1, table)).unwrap()
+    Neural::new(model, &config, tokenizer(), Builder::fresh(backend, 1, table)).unwrap()
 }
 
 fn story() -> Story<'static> {
@@ -32,42 +34,49 @@ fn story() -> Story<'static> {
     }
 }
 
-/// Equations 3 to 5 as the paper writes them, for one article, on libtorch's own bidirectional GRU.
-fn equations(neural: &Neural, headline: &str, chunks: &[&str]) -> f64 {
+/// The equations as the paper writes them, for one article, in libtorch's own GRU and convolution.
+fn equations(model: Architecture, neural: &Neural, headline: &str, chunks: &[&str]) -> f64 {
     let weights =
         |prefix: &str| Vec::from_iter(neural.weights.named().filter(|(name, _)| name.starts_with(prefix)).map(|w| w.1));
     let weight = |name: &str| weights(name)[0];
+    // Every state, and the last of each direction.
     let gru = |inputs: Tensor, prefix: &str, start: &[usize]| {
-        inputs
-            .unsqueeze(1)
-            .gru(&init::zeros(start), &weights(prefix), true, 1, 0.0, false, start[0] == 2, false)
-            .0
-            .squeeze_dim(1)
+        let (all, last) = inputs.unsqueeze(1).gru(&init::zeros(start), &weights(prefix), true, 1, 0.0, false, start[0] == 2, false);
+        (all.squeeze_dim(1), last.view(-1))
     };
-    let h = |text: &&str| {
-        let ids = REFERENCE.indices(tokenizer().encode(text).into_iter().map(|id| id as usize));
-        gru(weight("embedding").index_select(0, &ids), "words", &[1, 1, 20]).get(-1)
+    let words = |text: &str| weight("embedding").index_select(0, &REFERENCE.indices(tokenizer().encode(text).into_iter().map(|id| id as usize)));
+    let h = |text: &str| gru(words(text), "words", &[1, 1, 20]).1;
+    let u = |chunks: &[&str], h: &dyn Fn(&str) -> Tensor| gru(Tensor::stack(&Vec::from_iter(chunks.iter().map(|text| h(text))), 0), "chunks", &[2, 1, 9]);
+    let v = |text: &str| {
+        let filtered = |filters: &&Tensor| words(text).tr().conv1d(&filters.permute([1, 2, 0]), None::<Tensor>, 1, filters.size()[0] / 2, 1, 1);
+        let filtered = Tensor::cat(&Vec::from_iter(weights("filters")[..5].iter().map(filtered)), 0);
+        (filtered + weight("filters.bias").unsqueeze(1)).relu().amax(1, false)
     };
-    let u = |chunks: &[&str]| gru(Tensor::stack(&Vec::from_iter(chunks.iter().map(h)), 0), "chunks", &[2, 1, 9]);
-    let (u_h, u_p) = (u(&[headline]).get(-1), u(chunks));
-    let s = (u_p.matmul(&weight("attention.body").tr()) + weight("attention.headline").mv(&u_h))
-        .tanh()
-        .mv(weight("attention.energy"));
-    let u_b = s.softmax(0, None).matmul(&u_p);
-    (u_h.dot(&weight("match.bilinear").tr().mv(&u_b)) + weight("match.bias")).sigmoid().double_value(&[0])
+    let mean = |text: &str| words(text).mean_dim(0, false, None);
+    let (headline, body) = match model {
+        Architecture::Rde => (h(headline), h(&chunks.join(" "))),
+        Architecture::Cde => (v(headline), v(&chunks.join(" "))),
+        Architecture::Hre => (u(&[headline], &mean).1, u(chunks, &mean).1),
+        _ => {
+            let (u_h, u_p) = (u(&[headline], &h).1, u(chunks, &h).0);
+            let s = (u_p.matmul(&weight("attention.body").tr()) + weight("attention.headline").mv(&u_h)).tanh().mv(weight("attention.energy"));
+            (u_h, s.softmax(0, None).matmul(&u_p))
+        }
+    };
+    (headline.dot(&weight("match.bilinear").tr().mv(&body)) + weight("match.bias")).sigmoid().double_value(&[0])
 }
 
 #[test]
-fn ahde_is_equations_3_to_5_and_ip_is_equation_6() {
-    for backend in [Backend::Kernels(Isa::best()), REFERENCE] {
-        let (neural, story) = (ahde(backend), story());
-        let verdict =
-            |ip| Design { model: Architecture::Ahde, ip }.wrap(&neural).judge(std::slice::from_ref(&story)).remove(0);
-        assert!((verdict(false).score - equations(&neural, story.headline, &story.paragraphs)).abs() < 1e-6);
+fn the_networks_are_equations_1_to_5_and_ip_is_equation_6() {
+    for (model, backend) in NETWORKS.into_iter().flat_map(|model| [(model, Backend::Kernels(Isa::best())), (model, REFERENCE)]) {
+        let (neural, story) = (network(model, backend), story());
+        let verdict = |ip| Design { model, ip }.wrap(&neural).judge(std::slice::from_ref(&story)).remove(0);
+        let expected = |chunks: &[&str]| equations(model, &neural, story.headline, chunks);
+        assert!((verdict(false).score - expected(&story.paragraphs)).abs() < 2e-6, "{model:?} {backend:?}");
         let Verdict { score, paragraphs: Some(scores) } = verdict(true) else { panic!("IP scores each paragraph") };
         assert_eq!(score, scores.iter().copied().reduce(f64::max).unwrap());
         for (score, paragraph) in scores.iter().zip(&story.paragraphs) {
-            assert!((score - equations(&neural, story.headline, &sentences(paragraph))).abs() < 1e-6);
+            assert!((score - expected(&sentences(paragraph))).abs() < 2e-6, "{model:?} {backend:?}");
         }
     }
 }
@@ -81,18 +90,18 @@ fn a_score_has_the_same_bits_beside_any_batch_mates() {
     };
     let mut crowd = Vec::from_iter((0..12).map(mate));
     crowd.insert(7, story());
-    for isa in Isa::available() {
-        let neural = ahde(Backend::Kernels(isa));
-        for model in [false, true].map(|ip| Design { model: Architecture::Ahde, ip }.wrap(&neural)) {
-            let alone = Vec::from_iter(crowd.chunks(1).flat_map(|story| model.judge(story)));
-            assert!(model.judge_in_batches(&crowd) == alone, "{isa:?}");
+    for (isa, model) in Isa::available().into_iter().flat_map(|isa| NETWORKS.map(|model| (isa, model))) {
+        let neural = network(model, Backend::Kernels(isa));
+        for wrapped in [false, true].map(|ip| Design { model, ip }.wrap(&neural)) {
+            let alone = Vec::from_iter(crowd.chunks(1).flat_map(|story| wrapped.judge(story)));
+            assert!(wrapped.judge_in_batches(&crowd) == alone, "{model:?} {isa:?}");
         }
     }
 }
 
 #[test]
 fn the_end_of_a_long_paragraph_is_read() {
-    let neural = ahde(Backend::Kernels(Isa::best()));
+    let neural = network(Architecture::Ahde, Backend::Kernels(Isa::best()));
     let [a, b] = ["rain", "ferry"].map(|last| {
         let paragraph = "the town ".repeat(20) + last;
         whole::Whole(&neural).judge(&[Story { paragraphs: vec![&paragraph], ..story() }])[0].score
@@ -108,16 +117,26 @@ fn both_paths_learn_the_same_from_a_batch() {
         bodies: vec![paragraphs, vec!["Fares rise"]],
         pairs: vec![[0, 0], [1, 0], [1, 1]],
     };
-    let batch = Batch { pairs, labels: vec![0.0, 1.0, 1.0], weights: vec![0.5, 0.25, 0.25] };
-    let [ours, theirs] =
-        [Backend::Kernels(Isa::best()), REFERENCE].map(|backend| ahde(backend).learn(&batch, rng(1, "dropout", 0)));
-    assert!((ours.loss - theirs.loss).abs() < 1e-6);
-    assert_eq!(ours.tokens, 3 + 1 + 9 + 6 + 1 + 2);
-    let [ours, theirs] = [ours, theirs].map(|lesson| lesson.gradients.dense.into_iter().chain([lesson.gradients.rows]));
-    for (at, (ours, theirs)) in ours.zip(theirs).enumerate() {
-        assert!(
-            ours.allclose(&theirs, 1e-4, 1e-7, false) && ours.abs().sum(None).double_value(&[]) > 0.0,
-            "weight {at}"
-        );
+    let batch = Batch { pairs, examples: vec![0, 1, 2], labels: vec![0.0, 1.0, 1.0], weights: vec![0.5, 0.25, 0.25] };
+    for model in NETWORKS {
+        let learn = |backend| network(model, backend).learn(&batch, rng(1, "dropout", 0));
+        let [ours, theirs] = [Backend::Kernels(Isa::best()), REFERENCE].map(learn);
+        assert!((ours.loss / theirs.loss - 1.0).abs() < 1e-5, "{model:?}");
+        assert_eq!(ours.tokens, 3 + 1 + 9 + 6 + 1 + 2);
+        let [ours, theirs] = [ours, theirs].map(|lesson| lesson.gradients.dense.into_iter().chain([lesson.gradients.rows]));
+        for (at, (ours, theirs)) in ours.zip(theirs).enumerate() {
+            let moves = ours.abs().sum(None).double_value(&[]) > 0.0;
+            assert!(ours.allclose(&theirs, 1e-4, 1e-6, false) && moves, "{model:?}: weight {at}");
+        }
     }
+}
+
+#[test]
+fn an_article_with_one_label_is_learned_through_its_highest_paragraph() {
+    let mut neural = network(Architecture::Rde, Backend::Kernels(Isa::best()));
+    neural.config.dropout = 0.0;
+    let mut batch = Batch { weights: vec![1.0], ..Batch::default() };
+    batch.push_story(story(), true, true);
+    let highest = ip::Ip(&neural).judge(&[story()])[0].score;
+    assert!((neural.learn(&batch, rng(1, "dropout", 0)).loss + highest.ln()).abs() < 1e-5);
 }

@@ -28,7 +28,7 @@ fn cuda_agrees_with_the_cpu_or_is_refused() {
         return;
     }
     let devices = ["cpu", "cuda"];
-    for model in ["ahde", "ahde --ip"] {
+    for model in ["ahde", "ahde --ip", "rde", "rde --ip", "cde", "cde --ip", "hre", "hre --ip"] {
         // Starting weights, batches and dropout are the same on both, so the losses must be too.
         let train = |device| {
             let options =

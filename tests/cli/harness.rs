@@ -16,7 +16,13 @@ test = 0.15
 [vectors]
 steps = 20
 batch = 64
+skipgram_epochs = 2
+[xgb]
+rounds = 30
+[svm]
+fourier_features = 64
 [model]
+filters = 16
 embedding = 32
 word_hidden = 32
 paragraph_hidden = 16
@@ -85,6 +91,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }
 
@@ -110,9 +117,11 @@ impl Folder {
         command
     }
 
-    /// A line of shell, in which `$0` is the program.
+    /// A line of shell, in which `$0` is the program and `$1` the checkout.
     pub fn shell(&self, line: &str) -> Output {
-        Output::of(Command::new("bash").args(["-c", line]).arg(program()).current_dir(self.0.path()))
+        let mut bash = Command::new("bash");
+        bash.args(["-c", line]).args([program(), std::env::current_dir().unwrap()]).env("INCONG", program());
+        Output::of(bash.current_dir(self.0.path()))
     }
 
     pub fn run(&self, arguments: &str) -> Output {
@@ -134,9 +143,15 @@ impl Folder {
         assert!(parts.iter().all(|part| err.contains(part)), "incong {arguments}\n{err}");
     }
 
+    /// What `eval --json` says of one run.
+    #[track_caller]
+    pub fn eval(&self, arguments: &str) -> Value {
+        self.ok(&format!("eval {arguments} --json")).lines().remove(0)
+    }
+
     /// On the test split of the run's dataset.
     #[track_caller]
     pub fn auroc(&self, run: &str) -> f64 {
-        self.ok(&format!("eval {run} --json")).lines()[0]["auroc"].as_f64().unwrap()
+        self.eval(run)["auroc"].as_f64().unwrap()
     }
 }

@@ -2,7 +2,10 @@
 
 mod cuda;
 mod errors;
+mod exchange;
 mod harness;
+mod models;
 mod news;
+mod report;
 mod resume;
 mod workflow;

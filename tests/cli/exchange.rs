@@ -1,0 +1,128 @@
+//! Other people's data in, and ours out.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Folder, json_lines};
+use crate::news::{self, ENGLISH};
+
+fn exported(folder: &Folder, name: &str) -> Vec<Value> {
+    json_lines(&folder.text(&format!("{name}.jsonl")))
+}
+
+/// Holds `released`, which scripts/npy_fixture.py had NumPy write.
+fn with_released() -> Folder {
+    let folder = Folder::new();
+    assert_eq!(folder.shell("cp -r $1/tests/fixtures/released . && chmod -R u+w released").code, Some(0));
+    folder
+}
+
+#[test]
+fn the_released_layout_is_read_token_for_token_and_trains_every_kind_of_model() {
+    let folder = with_released();
+    folder.ok("build-dataset released --export-jsonl out");
+    for split in ["train", "dev", "test"] {
+        let brief = |line: &Value| json!([line["headline"], line["body"], line["label"]]);
+        let lines = Vec::from_iter(exported(&folder, &format!("out/{split}")).iter().map(brief));
+        let expected = [json!(["Ferry boat", "Ferry U.S. 배 <unk>", 0]), json!(["Ferry U.S.", "boat\n\nbank loan\n\n배 배 배", 1])];
+        assert_eq!((lines.len(), &lines[..2]), (4, &expected[..]));
+    }
+    assert_eq!(exported(&folder, "out/para/train")[1]["body"], "bank loan");
+    for model in ["ahde --ip", "hre --set vectors.file=released/whole/W_embedding.npy", "xgb --ip", "svm"] {
+        folder.ok(&format!("train --model {model} --config small.toml --set train.steps=3 --out run --overwrite"));
+        assert_eq!(folder.eval("run")["auroc"], folder.eval("run --data released/whole/test/test_body.npy")["auroc"]);
+    }
+}
+
+#[test]
+fn a_broken_release_is_named_and_leaves_no_dataset() {
+    for (damage, parts) in [
+        ("truncate -s -9 dev/dev_body.npy", ["dev_body.npy", "cut short: it ends in row 3 of 4"]),
+        ("echo text > test/test_label.npy", ["test_label.npy", "not a NumPy array"]),
+        ("cp W_embedding.npy dev/dev_body.npy", ["dev_body.npy has 10 rows", "has 4"]),
+        ("rm test/test_body.npy", ["test_body.npy", "No such file"]),
+        ("sed -i 1d dic_mincutN.txt", ["dic_mincutN.txt", "line 1 should be empty"]),
+        ("sed -i '$d' dic_mincutN.txt", ["train_title.npy: row 1", "the body has the id 9, and the dictionary has 9"]),
+    ] {
+        let folder = with_released();
+        folder.shell(&format!("cd released/whole && {damage}"));
+        folder.fails("build-dataset released --strict", &parts);
+        assert_eq!(folder.list(""), ["released", "small.toml"]);
+    }
+}
+
+#[test]
+fn both_exports_come_back_as_the_same_sets() {
+    let folder = Folder::with_run();
+    folder.ok("build-dataset dataset --export-jsonl text --export-npy ids");
+    folder.fails("build-dataset dataset --export-npy text", &["text already exists"]);
+    assert_eq!(folder.eval("run")["by_position"], folder.eval("run --data text/test.jsonl")["by_position"]);
+    folder.ok("build-dataset text --out from-text --export-jsonl text2");
+    folder.ok("build-dataset ids --out from-ids --export-jsonl ids2");
+    let letters = |line: &Value| format!("{} {} {}", line["headline"], line["body"], line["label"]).replace(' ', "");
+    for name in ["train", "dev", "test", "para/train"] {
+        let [ours, from_ids] = ["text", "ids2"].map(|out| exported(&folder, &format!("{out}/{name}")));
+        assert!(ours.iter().map(letters).eq(from_ids.iter().map(letters)), "{name}");
+        assert!(name.starts_with("para") || ours == exported(&folder, &format!("text2/{name}")));
+    }
+    assert_eq!(folder.list("ids/para/test"), ["data_para_test.pkl", "test_label.npy"]);
+    let loaded = folder.shell("python3 -c \"import pickle; d = pickle.load(open('ids/whole/dic_mincutN.pkl', 'rb')); print(*d, sep='\\n')\"");
+    assert_eq!(loaded.out, folder.text("ids/whole/dic_mincutN.txt"));
+}
+
+#[test]
+fn the_authors_csv_needs_no_flag_and_ip_learns_through_the_max() {
+    let folder = Folder::with_dataset(&ENGLISH);
+    folder.ok("build-dataset dataset --export-jsonl text");
+    let row = |(at, line): (usize, &Value)| {
+        let [headline, body] = ["headline", "body"].map(|key| line[key].as_str().unwrap().replace("\n\n", " <EOS> <EOP> "));
+        format!("{at},{headline},\"{body}\",{}\r\n", line["label"])
+    };
+    let lines = ["train", "dev", "test"].map(|split| exported(&folder, &format!("text/{split}"))).concat();
+    folder.write("theirs.csv", String::from_iter(lines.iter().enumerate().map(row)));
+    assert!(folder.ok("build-dataset theirs.csv --config small.toml --overwrite").out.contains("kept 500 articles"));
+    for model in ["hre", "xgb"] {
+        folder.ok(&format!("train --model {model} --ip --config small.toml --set train.negatives=0 --set train.steps=200"));
+        assert!(folder.auroc(&format!("runs/{model}-ip")) > 0.8, "{model}");
+    }
+    assert!(folder.ok("build-dataset text/train.jsonl --out plain").err.contains("--labelled keeps them"));
+}
+
+/// Each of 150 bodies meets its own headline and two of other topics.
+fn with_fnc() -> Folder {
+    let (folder, articles) = (Folder::new(), json_lines(&news::corpus(&ENGLISH, 150, 2..=3)));
+    let text = |at: usize, key: &str| articles[at % 150][key].as_str().unwrap();
+    for (name, ids) in [("train", 0..110), ("competition_test", 110..150)] {
+        let bodies = String::from_iter(ids.clone().map(|id| format!("{id},\"{}\"\n", text(id, "body"))));
+        let stances = ["discuss", "unrelated", "unrelated"].into_iter().enumerate();
+        let stances = stances.flat_map(|(shift, stance)| ids.clone().map(move |id| format!("{},{id},{stance}\n", text(id + shift, "headline"))));
+        folder.write(&format!("fnc/{name}_bodies.csv"), format!("Body ID,articleBody\n{bodies}"));
+        folder.write(&format!("fnc/{name}_stances.csv"), format!("Headline,Body ID,Stance\n{}", String::from_iter(stances)));
+    }
+    folder
+}
+
+#[test]
+fn fnc_1_is_joined_and_its_dev_shares_no_body_with_train() {
+    let folder = with_fnc();
+    folder.shell("gzip fnc/train_bodies.csv; echo 'A,999,agree\nB,120,perhaps' >> fnc/competition_test_stances.csv");
+    let warnings = folder.ok("build-dataset fnc --export-jsonl out").err;
+    assert!(["line 122: the Body ID \"999\" is not in", "line 123: the stance is \"perhaps\""].iter().all(|w| warnings.contains(w)));
+    let sets = ["train", "dev", "test"].map(|split| exported(&folder, &format!("out/{split}")));
+    let count = |lines: &Vec<Value>| (lines.len(), lines.iter().filter(|line| line["label"] == 1).count());
+    assert_eq!(sets.each_ref().map(count), [(297, 198), (33, 22), (120, 80)]);
+    let [train, dev, _] = sets.map(|lines| BTreeSet::from_iter(lines.iter().map(|line| line["body"].to_string())));
+    assert!(train.is_disjoint(&dev));
+    folder.shell("rm fnc/train_bodies.csv.gz");
+    folder.fails("build-dataset fnc --out other", &["train_stances.csv", "train_bodies.csv"]);
+}
+
+#[test]
+fn the_fnc_1_script_reports_six_models_and_four_ensembles() {
+    let folder = with_fnc();
+    let output = folder.shell("$1/scripts/fnc1.sh fnc --config small.toml --out f");
+    assert_eq!(output.code, Some(0), "{}", output.err);
+    assert_eq!(folder.text("f/report/runs.csv").lines().count(), 11);
+    assert!(folder.auroc("f/xgb+ahde") > 0.95);
+}
