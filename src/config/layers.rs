@@ -111,7 +111,9 @@ mod tests {
         let path = folder.path().join("recipe.toml");
         std::fs::write(&path, file).unwrap();
         let values = values.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect();
-        Layers { file: Some(path), values }.over(Config::default(), &[Scope::Hre, Scope::Ip]).map_err(|error| format!("{error:#}"))
+        Layers { file: Some(path), values }
+            .over(Config::default(), &[Scope::Hre, Scope::Ip])
+            .map_err(|error| format!("{error:#}"))
     }
 
     #[test]
@@ -137,7 +139,8 @@ mod tests {
         for model in [Scope::Svm, Scope::Xgb, Scope::Cde, Scope::Rde, Scope::Ahde, Scope::Hre] {
             for scopes in [&[model][..], &[model, Scope::Ip]] {
                 let paper = Layers { file: Some("configs/paper.toml".into()), values: Vec::new() };
-                let [a, b] = [Config::default(), Config::defaults(scopes)].map(|base| paper.over(base, scopes).unwrap());
+                let [a, b] =
+                    [Config::default(), Config::defaults(scopes)].map(|base| paper.over(base, scopes).unwrap());
                 assert_eq!(a.differences(&b).unwrap(), [""; 0], "{scopes:?}");
             }
         }

@@ -166,7 +166,11 @@ fn plain_tsv(lines: &[u8], header: &Header) -> Option<Vec<ByteRecord>> {
     lines.split(|&byte| byte == b'\n').map(row).collect()
 }
 
-fn cells<const COUNT: usize>(record: &ByteRecord, names: &[String], columns: [Option<usize>; COUNT]) -> Result<[String; COUNT], String> {
+fn cells<const COUNT: usize>(
+    record: &ByteRecord,
+    names: &[String],
+    columns: [Option<usize>; COUNT],
+) -> Result<[String; COUNT], String> {
     let named = names.iter().rposition(|name| !name.trim().is_empty()).map_or(0, |last| last + 1);
     let spills = record.iter().skip(named).any(|cell| !cell.trim_ascii().is_empty());
     if spills || record.len() < named {

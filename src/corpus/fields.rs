@@ -18,7 +18,8 @@ pub enum Field {
 }
 
 impl Field {
-    pub const ALL: [Field; 7] = [Field::Id, Field::Headline, Field::Body, Field::Category, Field::Label, Field::Type, Field::Implanted];
+    pub const ALL: [Field; 7] =
+        [Field::Id, Field::Headline, Field::Body, Field::Category, Field::Label, Field::Type, Field::Implanted];
 
     /// Best first.
     fn names(self) -> &'static [&'static str] {

@@ -12,7 +12,10 @@ use crate::system::files::cannot_read;
 
 /// The file `NAME.csv` in `folder`, plain or compressed.
 pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
-    ["", ".zst", ".gz", ".xz"].iter().map(|ending| folder.join(format!("{name}.csv{ending}"))).find(|path| path.exists())
+    ["", ".zst", ".gz", ".xz"]
+        .iter()
+        .map(|ending| folder.join(format!("{name}.csv{ending}")))
+        .find(|path| path.exists())
 }
 
 fn missing(names: &[String], wanted: &[&str]) -> Option<String> {
@@ -63,7 +66,9 @@ pub(super) fn rows(path: &Path, head: Head, labelled: bool) -> Result<Rows> {
         let label = match stance.trim().to_lowercase().as_str() {
             "unrelated" => "1",
             "agree" | "disagree" | "discuss" => "0",
-            _ if labelled => Err(format!("the stance is {}, not agree, disagree, discuss or unrelated", excerpt(&stance)))?,
+            _ if labelled => {
+                Err(format!("the stance is {}, not agree, disagree, discuss or unrelated", excerpt(&stance)))?
+            }
             _ => "",
         };
         let body = bodies.get(id.trim()).ok_or_else(absent)?.clone();

@@ -71,7 +71,8 @@ pub(super) fn rows(path: &Path) -> Result<Rows> {
     ensure!(labels.columns() == 1, "{} has {} columns, not one", labels.path.display(), labels.columns());
     let tokens = dictionary(&path.with_file_name("..").join(DICTIONARY))?;
     Ok(Box::new((0..titles.rows).map(move |line| {
-        let (headline, paragraphs) = (spell(titles.next_row()?, &tokens, "title"), spell(bodies.next_row()?, &tokens, "body"));
+        let (headline, paragraphs) =
+            (spell(titles.next_row()?, &tokens, "title"), spell(bodies.next_row()?, &tokens, "body"));
         let label = labels.next_row()?[0].to_string();
         let values = headline.and_then(|headline| {
             let article = Article { headline: headline.concat(), paragraphs: paragraphs? };

@@ -56,7 +56,8 @@ impl OpenFile {
                 Err(cause) if source.strict => bail!("{}: {} {}: {cause}", self.name, self.unit, row.line),
                 Err(cause) => {
                     self.bad += 1;
-                    self.unreported.extend((self.bad <= REPORTED).then(|| format!("{} {}: {cause}", self.unit, row.line)));
+                    self.unreported
+                        .extend((self.bad <= REPORTED).then(|| format!("{} {}: {cause}", self.unit, row.line)));
                     if self.good > 0 {
                         self.report();
                     }

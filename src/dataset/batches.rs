@@ -86,7 +86,8 @@ impl<'a> Batches<'a> {
 
     /// Never leaves an article alone in a batch.
     fn steps_a_round(&self) -> usize {
-        let articles = if matches!(self.supply, Supply::StoredWhole(_)) { self.round.1.len() } else { self.store.len() };
+        let articles =
+            if matches!(self.supply, Supply::StoredWhole(_)) { self.round.1.len() } else { self.store.len() };
         articles.div_ceil(self.config.batch).min(self.round.1.len() / 2)
     }
 

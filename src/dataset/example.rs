@@ -38,7 +38,12 @@ impl Example {
     }
 
     pub(super) fn imported(target: usize, label: Label) -> Self {
-        Self { label: label.is_incongruent().into(), fault: label.fault, implanted: label.implanted, ..Self::intact(target) }
+        Self {
+            label: label.is_incongruent().into(),
+            fault: label.fault,
+            implanted: label.implanted,
+            ..Self::intact(target)
+        }
     }
 
     pub fn truth(&self) -> Label {

@@ -34,7 +34,10 @@ impl Job {
         let folder: &Path = match &self.source.paths[..] {
             [stored] if KIND.manifest_path(stored).exists() => {
                 let name = stored.display();
-                ensure!(exports().count() > 0, "{name} is a dataset already: --export-jsonl or --export-npy writes it out");
+                ensure!(
+                    exports().count() > 0,
+                    "{name} is a dataset already: --export-jsonl or --export-npy writes it out"
+                );
                 stored
             }
             _ => {

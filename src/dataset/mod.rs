@@ -30,14 +30,14 @@ use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, Pairs};
 pub use self::batches::{Batches, Training};
+pub use self::example::{Example, Story};
 pub use self::job::Job;
 use self::paragraphs::ParagraphSet;
-pub use self::texts::Texts;
-#[cfg(test)]
-pub use self::tests::built_from;
-pub use self::example::{Example, Story};
 pub use self::store::Store;
 pub use self::summary::{Lengths, SetSummary, Summary};
+#[cfg(test)]
+pub use self::tests::built_from;
+pub use self::texts::Texts;
 use crate::config::{CleanseConfig, Config, DatasetConfig, Scope};
 use crate::corpus::cleanse::Cleansing;
 use crate::system::files::{map, read_json, read_text};

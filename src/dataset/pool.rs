@@ -70,7 +70,9 @@ pub fn read(source: &Source, cleanser: &Cleanser, scratch: &Path, summary: &mut 
         });
         for (record, judged) in std::mem::replace(&mut records, next?).into_iter().zip(judged) {
             if summary.articles_read == 0 && record.label.is_some() {
-                note("warning: the articles' labels are ignored, and all are taken as congruent: --labelled keeps them");
+                note(
+                    "warning: the articles' labels are ignored, and all are taken as congruent: --labelled keeps them",
+                );
             }
             summary.articles_read += 1;
             lines_read += judged.lines.len();

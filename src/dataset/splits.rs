@@ -31,7 +31,12 @@ pub fn groups(articles: &[[u64; 2]]) -> Vec<Vec<u32>> {
 }
 
 /// The groups of train, dev and test, in random order. `needed` says whether dev and test get any.
-pub fn deal(mut groups: Vec<Vec<u32>>, config: &DatasetConfig, needed: [bool; 2], seed: u64) -> Result<[Vec<Vec<u32>>; 3]> {
+pub fn deal(
+    mut groups: Vec<Vec<u32>>,
+    config: &DatasetConfig,
+    needed: [bool; 2],
+    seed: u64,
+) -> Result<[Vec<Vec<u32>>; 3]> {
     let (count, different) = (groups.iter().map(Vec::len).sum::<usize>(), groups.len());
     let fewest = FEWEST * (1 + needed.iter().filter(|&&needed| needed).count());
     ensure!(

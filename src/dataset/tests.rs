@@ -7,12 +7,12 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 use serde_json::json;
 
-use super::sets::Pair;
 use super::build::build;
+use super::sets::Pair;
 use super::*;
 use crate::config::{Config, DonorChoice, Examples, Placement, TooShort};
-use crate::corpus::{Fault, Source};
 use crate::corpus::cleanse::Rule;
+use crate::corpus::{Fault, Source};
 use crate::system::random::rng;
 use crate::text::count_words;
 
@@ -35,12 +35,19 @@ fn corpus(seed: u64, count: usize, categories: bool) -> Vec<serde_json::Value> {
     (0..count).map(article).collect()
 }
 
-pub fn built_from(articles: &[serde_json::Value], config: &Config, threads: usize) -> Result<(tempfile::TempDir, Dataset)> {
+pub fn built_from(
+    articles: &[serde_json::Value],
+    config: &Config,
+    threads: usize,
+) -> Result<(tempfile::TempDir, Dataset)> {
     let folder = tempfile::tempdir()?;
     let (path, out) = (folder.path().join("news.jsonl"), folder.path().join("dataset"));
     std::fs::write(&path, String::from_iter(articles.iter().map(|article| format!("{article}\n"))))?;
     let source = Source { paths: vec![path], ..Default::default() };
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| build(&source, config, KIND.stage(&out, false)?))?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()?
+        .install(|| build(&source, config, KIND.stage(&out, false)?))?;
     Ok((folder, Dataset::open(&out)?))
 }
 

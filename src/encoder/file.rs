@@ -43,7 +43,11 @@ impl Found<'_> {
 /// [tokens, the file's width]. A token that the file lacks gets a random vector of the others' size.
 pub fn read(path: &Path, tokenizer: &Tokenizer, seed: u64) -> Result<Tensor> {
     let mut found = Found { tokenizer, vectors: vec![None; tokenizer.len()] };
-    if npy::is_matrix(path) { from_matrix(path, &mut found) } else { from_text(path, &mut found).with_context(|| cannot_read(path)) }?;
+    if npy::is_matrix(path) {
+        from_matrix(path, &mut found)
+    } else {
+        from_text(path, &mut found).with_context(|| cannot_read(path))
+    }?;
     let vectors = Vec::from_iter(found.vectors.iter().flatten().map(|(_, vector)| vector));
     let width = vectors.first().with_context(|| format!("{} has no word of the training split", path.display()))?.len();
     ensure!(width <= MAX_WIDTH, "{} has vectors of {width} values, over the limit of {MAX_WIDTH}", path.display());
@@ -63,7 +67,9 @@ fn from_matrix(path: &Path, found: &mut Found) -> Result<()> {
     ensure!(matrix.rows == tokens.len() as u64, "{name} has {} rows, and its dictionary {}", matrix.rows, tokens.len());
     tokens.iter().enumerate().try_for_each(|(at, token)| {
         let row = matrix.next_row()?;
-        found.offer(token, || Ok(row.iter().map(|&value| value as f32).collect())).with_context(|| format!("{name}: row {at}"))
+        found
+            .offer(token, || Ok(row.iter().map(|&value| value as f32).collect()))
+            .with_context(|| format!("{name}: row {at}"))
     })
 }
 
@@ -120,7 +126,9 @@ mod tests {
         let tokenizer = Tokenizer::learn(&counts, &TokenizerConfig { kind: TokenKind::Word, ..Default::default() });
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, contents).unwrap();
-        read(file.path(), &tokenizer, 1).map(|table| to_vec(&table.narrow(0, 1, 2))).map_err(|error| format!("{error:#}"))
+        read(file.path(), &tokenizer, 1)
+            .map(|table| to_vec(&table.narrow(0, 1, 2)))
+            .map_err(|error| format!("{error:#}"))
     }
 
     #[test]

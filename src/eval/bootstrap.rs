@@ -35,7 +35,11 @@ impl Figures {
                 let right = counts.iter().enumerate().map(|(at, counts)| counts[usize::from(at >= threshold)]);
                 right.sum::<f64>() / articles.len() as f64
             };
-            [auroc(counts.iter().copied()), threshold.map(|at| accuracy(level(at))), threshold.map(|_| accuracy(level(0.5)))]
+            [
+                auroc(counts.iter().copied()),
+                threshold.map(|at| accuracy(level(at))),
+                threshold.map(|_| accuracy(level(0.5))),
+            ]
         };
         let resamples: Vec<_> = (0..RESAMPLES).into_par_iter().map(resample).collect();
         let [auroc_interval, accuracy_interval, accuracy_at_half_interval] = [0, 1, 2].map(|figure| {
@@ -45,7 +49,14 @@ impl Figures {
             Some([*values.get(tail)?, values[values.len() - 1 - tail]])
         });
         let (accuracy, accuracy_at_half) = threshold.map(|at| (scored.accuracy(at), scored.accuracy(0.5))).unzip();
-        Self { auroc: scored.auroc(), auroc_interval, accuracy, accuracy_interval, accuracy_at_half, accuracy_at_half_interval }
+        Self {
+            auroc: scored.auroc(),
+            auroc_interval,
+            accuracy,
+            accuracy_interval,
+            accuracy_at_half,
+            accuracy_at_half_interval,
+        }
     }
 }
 
@@ -63,7 +74,10 @@ mod tests {
         let found = [(figures.auroc, figures.auroc_interval), (figures.accuracy, figures.accuracy_interval)];
         for ((value, interval), deviation) in found.into_iter().zip(deviations) {
             let ([low, high], value) = (interval.unwrap(), value.unwrap());
-            assert!([value - low, high - value].iter().all(|half| (half / deviation - 1.96).abs() < 0.25), "{interval:?}");
+            assert!(
+                [value - low, high - value].iter().all(|half| (half / deviation - 1.96).abs() < 0.25),
+                "{interval:?}"
+            );
         }
     }
 }

@@ -73,7 +73,8 @@ impl Case<'_> {
         let scores = self.score.paragraph_scores.as_ref().filter(|_| !self.label.implanted.is_empty())?;
         let share = |least: f64| {
             let places = Vec::from_iter((0..scores.len()).filter(|&place| scores[place] >= Some(least)));
-            places.iter().filter(|place| self.label.implanted.binary_search(place).is_ok()).count() as f64 / places.len() as f64
+            places.iter().filter(|place| self.label.implanted.binary_search(place).is_ok()).count() as f64
+                / places.len() as f64
         };
         Some([share(scores.iter().flatten().copied().reduce(f64::max)?), share(0.0)])
     }
@@ -86,11 +87,14 @@ impl Breakdown {
         // A group of incongruent articles meets all of the congruent, and each side counts half.
         let groups = |key: fn(&Case<'a>) -> Option<Key>, alone: bool| {
             let mut groups = BTreeMap::<Key, Vec<_>>::new();
-            cases.iter().for_each(|case| key(case).into_iter().for_each(|key| groups.entry(key).or_default().push(scored(case))));
+            cases.iter().for_each(|case| {
+                key(case).into_iter().for_each(|key| groups.entry(key).or_default().push(scored(case)))
+            });
             let group = |((rank, group), own): (Key, Vec<_>)| {
                 let (own, others) = (Scored(own), if alone { &[][..] } else { &congruent.0 });
                 let accuracy = own.accuracy(threshold);
-                let accuracy = if others.is_empty() { accuracy } else { accuracy.midpoint(congruent.accuracy(threshold)) };
+                let accuracy =
+                    if others.is_empty() { accuracy } else { accuracy.midpoint(congruent.accuracy(threshold)) };
                 Group { rank, group, examples: own.len(), accuracy, auroc: Scored([&own.0, others].concat()).auroc() }
             };
             groups.into_iter().map(group).collect()
@@ -121,10 +125,19 @@ mod tests {
         ];
         let articles = articles.map(|(fault, implanted, scores): (_, _, Vec<f64>)| {
             let score = scores.iter().copied().fold(0.0, f64::max);
-            (Label { fault, implanted }, scores.len(), Score { score, paragraph_scores: Some(scores.into_iter().map(Some).collect()) })
+            (
+                Label { fault, implanted },
+                scores.len(),
+                Score { score, paragraph_scores: Some(scores.into_iter().map(Some).collect()) },
+            )
         });
-        let found = Breakdown::new(&articles.each_ref().map(|(label, paragraphs, score)| Case { label, paragraphs: *paragraphs, score }), 0.5);
-        let brief = |groups: &[Group]| Vec::from_iter(groups.iter().map(|g| format!("{} {} {:.2} {:?}", g.group, g.examples, g.accuracy, g.auroc)));
+        let found = Breakdown::new(
+            &articles.each_ref().map(|(label, paragraphs, score)| Case { label, paragraphs: *paragraphs, score }),
+            0.5,
+        );
+        let brief = |groups: &[Group]| {
+            Vec::from_iter(groups.iter().map(|g| format!("{} {} {:.2} {:?}", g.group, g.examples, g.accuracy, g.auroc)))
+        };
         assert_eq!(brief(&found.by_paragraphs), ["1-2 1 1.00 None", "3-4 3 0.33 Some(0.5)", "21+ 1 1.00 None"]);
         assert_eq!(brief(&found.by_type), ["type1 2 0.50 Some(0.75)", "headline 1 0.75 Some(1.0)"]);
         assert_eq!(brief(&found.by_position), ["start 1 0.75 Some(1.0)", "end 1 0.25 Some(0.5)"]);

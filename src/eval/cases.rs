@@ -48,22 +48,26 @@ impl Cases {
     pub fn warn_if_foreign(&self, run: &Run) {
         if self.fingerprint.as_ref().is_some_and(|fingerprint| *fingerprint != run.about().dataset_fingerprint) {
             let (run, data) = (run.folder.display(), self.path.display());
-            note(format!("warning: {run} was trained on another dataset: if {data} is of the same articles, it has seen some"));
+            note(format!(
+                "warning: {run} was trained on another dataset: if {data} is of the same articles, it has seen some"
+            ));
         }
     }
 
     fn story(&self, at: usize) -> Story<'_> {
         match &self.articles {
             Articles::Stored(store, examples, placement) => examples[at].story(store, *placement),
-            Articles::Read(articles) => {
-                Story { headline: &articles[at].headline, paragraphs: articles[at].paragraphs.iter().map(|p| &**p).collect() }
-            }
+            Articles::Read(articles) => Story {
+                headline: &articles[at].headline,
+                paragraphs: articles[at].paragraphs.iter().map(|p| &**p).collect(),
+            },
         }
     }
 
     /// Each body's words and paragraphs.
     pub fn lengths(&self) -> Vec<[usize; 2]> {
-        let lengths = |Story { paragraphs, .. }| [paragraphs.iter().map(|text| count_words(text)).sum(), paragraphs.len()];
+        let lengths =
+            |Story { paragraphs, .. }| [paragraphs.iter().map(|text| count_words(text)).sum(), paragraphs.len()];
         (0..self.labels.len()).into_par_iter().map(|at| lengths(self.story(at))).collect()
     }
 

@@ -40,7 +40,8 @@ impl Curves {
             reached.push([0, 1].map(|class| reached[reached.len() - 1][class] + counts[class]));
         }
         let all = reached[reached.len() - 1];
-        let mut roc = Vec::from_iter(reached.iter().filter(|_| all[0] * all[1] > 0.0).map(|n| [n[0] / all[0], n[1] / all[1]]));
+        let mut roc =
+            Vec::from_iter(reached.iter().filter(|_| all[0] * all[1] > 0.0).map(|n| [n[0] / all[0], n[1] / all[1]]));
         roc.dedup_by(|next, kept| next[0] + next[1] < (kept[0] + kept[1] + ROC_STEP).min(2.0));
 
         let precision = |top: usize| {
@@ -56,7 +57,11 @@ impl Curves {
             let bin = &mut bins[((score * BINS as f64) as usize).min(BINS - 1)];
             *bin = [bin[0] + 1.0, bin[1] + score, bin[2] + f64::from(label)];
         }
-        let bin = |[count, scores, labels]: [f64; 3]| Bin { examples: count as usize, mean_score: scores / count, incongruent: labels / count };
+        let bin = |[count, scores, labels]: [f64; 3]| Bin {
+            examples: count as usize,
+            mean_score: scores / count,
+            incongruent: labels / count,
+        };
         Self { roc, precision_at, calibration: bins.into_iter().filter(|bin| bin[0] > 0.0).map(bin).collect() }
     }
 }

@@ -81,8 +81,8 @@ impl Job {
     ) -> Result<()> {
         let cases = Cases::open(data, self.split, self.strict)?;
         let (lengths, labels) = (cases.lengths(), || cases.labels.iter().map(|label| label.is_incongruent()));
-        let [words, paragraphs] =
-            [0, 1].map(|unit| Figures::new(&lengths.iter().map(|length| length[unit] as f64).zip(labels()).collect(), None));
+        let [words, paragraphs] = [0, 1]
+            .map(|unit| Figures::new(&lengths.iter().map(|length| length[unit] as f64).zip(labels()).collect(), None));
         if words.auroc.is_none() {
             note(format!("warning: {}: every article has the same label, so there is no AUROC", data.display()));
         }

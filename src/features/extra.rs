@@ -60,7 +60,8 @@ pub fn columns(features: &Features, [headline, body]: [&Side; 2], [ours, theirs]
     row.push(features.cosine(&ours.topic, &theirs.topic));
 
     // Each token's highest cosine with one of the other side, averaged by IDF: for the headline, and for the body.
-    let tokens = [(ours, COMPARED[0]), (theirs, COMPARED[1])].map(|(side, most)| &side.rarest[..most.min(side.rarest.len())]);
+    let tokens =
+        [(ours, COMPARED[0]), (theirs, COMPARED[1])].map(|(side, most)| &side.rarest[..most.min(side.rarest.len())]);
     let mut nearest = tokens.map(|tokens| vec![0.0f32; tokens.len()]);
     for (there, &b) in tokens[1].iter().enumerate() {
         for (at, &a) in tokens[0].iter().enumerate() {

@@ -21,7 +21,8 @@ pub fn right_vectors(columns: &Ragged, values: &[f32], width: usize, count: usiz
     let rows = Vec::from_iter((0..columns.len()).flat_map(|row| columns.span(row).map(move |_| row as u32)));
     let by_column = Ragged::places(columns.values(), width);
     let product = |entries: &Ragged, others: &[u32], dense: Tensor| {
-        let (mut out, term) = (init::zeros(&[entries.len(), size]), |entry: usize| (others[entry] as usize, values[entry]));
+        let (mut out, term) =
+            (init::zeros(&[entries.len(), size]), |entry: usize| (others[entry] as usize, values[entry]));
         sum_terms(Isa::best(), floats(&dense.contiguous()), size, entries, term, floats_mut(&mut out));
         out
     };

@@ -77,12 +77,15 @@ pub fn bag(keys: impl Iterator<Item = u64>) -> Bag {
 
 /// The runs of one, two and three terms.
 pub fn grams(terms: &[u64]) -> [Bag; 3] {
-    let join = |run: &[u64]| run.iter().fold(0, |key: u64, term| key.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ term);
+    let join = |run: &[u64]| {
+        run.iter().fold(0, |key: u64, term| key.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ term)
+    };
     [1, 2, 3].map(|length| bag(terms.windows(length).map(join)))
 }
 
 /// The place of each key of `short` that `long` has too, and its place there.
 pub fn shared<'a>(short: &'a Bag, long: &'a Bag) -> impl Iterator<Item = (usize, usize)> + 'a {
-    let find = |(at, entry): (usize, &(u64, f32))| Some((at, long.binary_search_by_key(&entry.0, |other| other.0).ok()?));
+    let find =
+        |(at, entry): (usize, &(u64, f32))| Some((at, long.binary_search_by_key(&entry.0, |other| other.0).ok()?));
     short.iter().enumerate().filter_map(find)
 }

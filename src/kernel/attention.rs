@@ -102,7 +102,8 @@ impl Attention<'_> {
     #[inline(always)]
     fn add_gradients(&self, pair: [u32; 2], d_logit: f32, scratch: &mut Scratch, gradients: [&mut [f32]; 5]) {
         let logit = self.logit(pair, scratch);
-        let ([states, keys, queries, query_keys, v], [d_states, d_keys, d_queries, d_query_keys, d_v]) = (self.inputs, gradients);
+        let ([states, keys, queries, query_keys, v], [d_states, d_keys, d_queries, d_query_keys, d_v]) =
+            (self.inputs, gradients);
         let (chunks, width) = (self.bodies.row(pair[1] as usize), v.len());
         let headline = pair[0] as usize * width;
         for (at, &chunk) in chunks.iter().enumerate() {

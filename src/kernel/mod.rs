@@ -20,5 +20,5 @@ mod tile;
 mod vectors;
 
 pub use isa::Isa;
-pub use vectors::Vectors;
 pub use tensors::{bytes, floats, floats_mut};
+pub use vectors::Vectors;

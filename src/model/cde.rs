@@ -33,7 +33,8 @@ impl Cde {
         // The max of a filter less that of its opposite follows the text's sum, and no longer its length.
         let differences = || {
             let signs = opposed(Tensor::eye(count.div_ceil(2) as i64, tch::kind::FLOAT_CPU), count);
-            -Tensor::block_diag(&Vec::from_iter(config.widths.iter().map(|_| signs.matmul(&signs.tr())))) * (100.0 / width as f64)
+            -Tensor::block_diag(&Vec::from_iter(config.widths.iter().map(|_| signs.matmul(&signs.tr()))))
+                * (100.0 / width as f64)
         };
         Ok(Self { filters, bias, bilinear: Bilinear::starting_at(builder, config, width, differences)? })
     }

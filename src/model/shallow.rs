@@ -40,7 +40,12 @@ pub trait Classifier {
 }
 
 /// The classifiers that dev chooses among; at least one.
-pub fn candidates(architecture: Architecture, table: Table, config: &Config, watch: Watch) -> Result<Vec<Box<dyn Classifier>>> {
+pub fn candidates(
+    architecture: Architecture,
+    table: Table,
+    config: &Config,
+    watch: Watch,
+) -> Result<Vec<Box<dyn Classifier>>> {
     match architecture {
         Architecture::Xgb => Trees::grow(table, config, watch),
         _ => Ok(Svm::fit(table, config, watch)),
@@ -72,6 +77,10 @@ impl Matcher for Shallow {
             return Vec::new();
         }
         let [slope, offset] = self.calibration;
-        self.classifier.margins(&self.features.rows(pairs).0).into_iter().map(|margin| slope * margin + offset).collect()
+        self.classifier
+            .margins(&self.features.rows(pairs).0)
+            .into_iter()
+            .map(|margin| slope * margin + offset)
+            .collect()
     }
 }

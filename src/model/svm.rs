@@ -53,8 +53,10 @@ impl Map {
         let (columns, width) = (self.means.len(), self.width());
         let mut mapped = vec![0.0; rows.len() / columns * width];
         mapped.par_chunks_mut(BLOCK * width).zip(rows.par_chunks(BLOCK * columns)).for_each(|(mapped, rows)| {
-            let standardise = |(value, (mean, scale)): (&f32, (&f32, &f32))| ((value - mean) * scale).clamp(-FARTHEST, FARTHEST);
-            let standard = Vec::from_iter(rows.iter().zip(self.means.iter().zip(&self.scales).cycle()).map(standardise));
+            let standardise =
+                |(value, (mean, scale)): (&f32, (&f32, &f32))| ((value - mean) * scale).clamp(-FARTHEST, FARTHEST);
+            let standard =
+                Vec::from_iter(rows.iter().zip(self.means.iter().zip(&self.scales).cycle()).map(standardise));
             if self.frequencies.is_empty() {
                 return mapped.copy_from_slice(&standard);
             }
@@ -150,7 +152,11 @@ fn frequencies(kernel: Kernel, columns: usize, config: &Config, rng: &mut Rng) -
 impl Classifier for Svm {
     fn margins(&self, rows: &[f32]) -> Vec<f32> {
         let (math, width) = (Vectors(Isa::best()), self.map.width());
-        self.map.apply(rows).chunks(width).map(|row| math.dot(&self.weights[..width], row) + self.weights[width]).collect()
+        self.map
+            .apply(rows)
+            .chunks(width)
+            .map(|row| math.dot(&self.weights[..width], row) + self.weights[width])
+            .collect()
     }
 
     fn tensors(&self) -> Result<Stored> {
@@ -180,14 +186,22 @@ mod tests {
         config.svm.costs = vec![0.1];
         let accuracy = |machine: &dyn Classifier| {
             let margins = Svm::read(&machine.tensors().unwrap()).unwrap().margins(&table.values);
-            margins.iter().zip(&table.labels).filter(|&(&margin, &label)| (margin > 0.0) == (label == 1.0)).count() as f32 / 1e3
+            margins.iter().zip(&table.labels).filter(|&(&margin, &label)| (margin > 0.0) == (label == 1.0)).count()
+                as f32
+                / 1e3
         };
-        Svm::fit(table.clone(), &config, &mut |_| ControlFlow::Continue(())).iter().map(|svm| accuracy(&**svm)).collect()
+        Svm::fit(table.clone(), &config, &mut |_| ControlFlow::Continue(()))
+            .iter()
+            .map(|svm| accuracy(&**svm))
+            .collect()
     }
 
     #[test]
     fn both_kernels_find_a_line_and_only_the_rbf_a_circle() {
         let (line, circle) = (accuracies(|x, y| x + 2.0 * y > 0.5), accuracies(|x, y| x * x + y * y > 1.4));
-        assert!(line.iter().all(|&accuracy| accuracy > 0.97) && circle[0] < 0.7 && circle[1] > 0.95, "{line:?} {circle:?}");
+        assert!(
+            line.iter().all(|&accuracy| accuracy > 0.97) && circle[0] < 0.7 && circle[1] > 0.95,
+            "{line:?} {circle:?}"
+        );
     }
 }

@@ -20,8 +20,14 @@ fn tokenizer() -> Tokenizer {
 const NETWORKS: [Architecture; 4] = [Architecture::Cde, Architecture::Rde, Architecture::Ahde, Architecture::Hre];
 
 fn network(model: Architecture, backend: Backend) -> Neural {
-    let sizes =
-        ModelConfig { embedding: 12, word_hidden: 20, paragraph_hidden: 9, chunk_tokens: 16, filters: 7, ..Default::default() };
+    let sizes = ModelConfig {
+        embedding: 12,
+        word_hidden: 20,
+        paragraph_hidden: 9,
+        chunk_tokens: 16,
+        filters: 7,
+        ..Default::default()
+    };
     let config = Config { model: ModelConfig { start: Start::Random, ..sizes }, ..Default::default() };
     let table = init::gaussian(&mut rng(1, "table", 0), &[tokenizer().len(), 12], 2.0);
     Neural::new(model, &config, tokenizer(), Builder::fresh(backend, 1, table)).unwrap()
@@ -41,14 +47,22 @@ fn equations(model: Architecture, neural: &Neural, headline: &str, chunks: &[&st
     let weight = |name: &str| weights(name)[0];
     // Every state, and the last of each direction.
     let gru = |inputs: Tensor, prefix: &str, start: &[usize]| {
-        let (all, last) = inputs.unsqueeze(1).gru(&init::zeros(start), &weights(prefix), true, 1, 0.0, false, start[0] == 2, false);
+        let (all, last) =
+            inputs.unsqueeze(1).gru(&init::zeros(start), &weights(prefix), true, 1, 0.0, false, start[0] == 2, false);
         (all.squeeze_dim(1), last.view(-1))
     };
-    let words = |text: &str| weight("embedding").index_select(0, &REFERENCE.indices(tokenizer().encode(text).into_iter().map(|id| id as usize)));
+    let words = |text: &str| {
+        weight("embedding")
+            .index_select(0, &REFERENCE.indices(tokenizer().encode(text).into_iter().map(|id| id as usize)))
+    };
     let h = |text: &str| gru(words(text), "words", &[1, 1, 20]).1;
-    let u = |chunks: &[&str], h: &dyn Fn(&str) -> Tensor| gru(Tensor::stack(&Vec::from_iter(chunks.iter().map(|text| h(text))), 0), "chunks", &[2, 1, 9]);
+    let u = |chunks: &[&str], h: &dyn Fn(&str) -> Tensor| {
+        gru(Tensor::stack(&Vec::from_iter(chunks.iter().map(|text| h(text))), 0), "chunks", &[2, 1, 9])
+    };
     let v = |text: &str| {
-        let filtered = |filters: &&Tensor| words(text).tr().conv1d(&filters.permute([1, 2, 0]), None::<Tensor>, 1, filters.size()[0] / 2, 1, 1);
+        let filtered = |filters: &&Tensor| {
+            words(text).tr().conv1d(&filters.permute([1, 2, 0]), None::<Tensor>, 1, filters.size()[0] / 2, 1, 1)
+        };
         let filtered = Tensor::cat(&Vec::from_iter(weights("filters")[..5].iter().map(filtered)), 0);
         (filtered + weight("filters.bias").unsqueeze(1)).relu().amax(1, false)
     };
@@ -59,7 +73,9 @@ fn equations(model: Architecture, neural: &Neural, headline: &str, chunks: &[&st
         Architecture::Hre => (u(&[headline], &mean).1, u(chunks, &mean).1),
         _ => {
             let (u_h, u_p) = (u(&[headline], &h).1, u(chunks, &h).0);
-            let s = (u_p.matmul(&weight("attention.body").tr()) + weight("attention.headline").mv(&u_h)).tanh().mv(weight("attention.energy"));
+            let s = (u_p.matmul(&weight("attention.body").tr()) + weight("attention.headline").mv(&u_h))
+                .tanh()
+                .mv(weight("attention.energy"));
             (u_h, s.softmax(0, None).matmul(&u_p))
         }
     };
@@ -68,7 +84,9 @@ fn equations(model: Architecture, neural: &Neural, headline: &str, chunks: &[&st
 
 #[test]
 fn the_networks_are_equations_1_to_5_and_ip_is_equation_6() {
-    for (model, backend) in NETWORKS.into_iter().flat_map(|model| [(model, Backend::Kernels(Isa::best())), (model, REFERENCE)]) {
+    for (model, backend) in
+        NETWORKS.into_iter().flat_map(|model| [(model, Backend::Kernels(Isa::best())), (model, REFERENCE)])
+    {
         let (neural, story) = (network(model, backend), story());
         let verdict = |ip| Design { model, ip }.wrap(&neural).judge(std::slice::from_ref(&story)).remove(0);
         let expected = |chunks: &[&str]| equations(model, &neural, story.headline, chunks);
@@ -123,7 +141,8 @@ fn both_paths_learn_the_same_from_a_batch() {
         let [ours, theirs] = [Backend::Kernels(Isa::best()), REFERENCE].map(learn);
         assert!((ours.loss / theirs.loss - 1.0).abs() < 1e-5, "{model:?}");
         assert_eq!(ours.tokens, 3 + 1 + 9 + 6 + 1 + 2);
-        let [ours, theirs] = [ours, theirs].map(|lesson| lesson.gradients.dense.into_iter().chain([lesson.gradients.rows]));
+        let [ours, theirs] =
+            [ours, theirs].map(|lesson| lesson.gradients.dense.into_iter().chain([lesson.gradients.rows]));
         for (at, (ours, theirs)) in ours.zip(theirs).enumerate() {
             let moves = ours.abs().sum(None).double_value(&[]) > 0.0;
             assert!(ours.allclose(&theirs, 1e-4, 1e-6, false) && moves, "{model:?}: weight {at}");

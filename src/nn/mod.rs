@@ -23,5 +23,7 @@ pub use weights::{Builder, Weights};
 /// The highest of the rows of each group. `groups` has the shape of `values`, and names every number below `count`.
 pub fn max_by_group(values: &Tensor, groups: &Tensor, count: usize) -> Tensor {
     let shape = [&[count as i64], &values.size()[1..]].concat();
-    values.new_full(shape, f64::NEG_INFINITY, (values.kind(), values.device())).internal_scatter_reduce(0, groups, values, "amax", true)
+    values
+        .new_full(shape, f64::NEG_INFINITY, (values.kind(), values.device()))
+        .internal_scatter_reduce(0, groups, values, "amax", true)
 }

@@ -104,7 +104,8 @@ mod tests {
             let mut builder = Builder::fresh(Backend::Kernels(Isa::best()), 1, init::zeros(&[1, 1]));
             let _ = builder.dense("w", &[1], |_| init::zeros(&[1])).unwrap();
             let weights = builder.finish(1, 1).unwrap();
-            let gradients = Gradients { dense: vec![init::zeros(&[1]) + 0.6], ids: vec![0], rows: init::zeros(&[1, 1]) + 1.908_8 };
+            let gradients =
+                Gradients { dense: vec![init::zeros(&[1]) + 0.6], ids: vec![0], rows: init::zeros(&[1, 1]) + 1.908_8 };
             let mut adam = Adam::new(&weights);
             adam.update(&weights, &gradients, 0, [0.1; 2], (clip, 1.0));
             (adam.moments[0][0].double_value(&[0]) * 1000.0).round()

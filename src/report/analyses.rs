@@ -20,7 +20,8 @@ fn estimates(figures: &Figures) -> [Cell; 3] {
 
 /// Whether the models' names tell the runs apart, and all met the same data.
 fn one_of_each(all: &[Evaluation]) -> bool {
-    BTreeSet::from_iter(all.iter().map(|e| e.design.name())).len() == all.len() && all.iter().all(|e| e.data == all[0].data)
+    BTreeSet::from_iter(all.iter().map(|e| e.design.name())).len() == all.len()
+        && all.iter().all(|e| e.data == all[0].data)
 }
 
 fn label(all: &[Evaluation], evaluation: &Evaluation) -> String {
@@ -43,13 +44,17 @@ pub fn runs(all: &[Evaluation]) -> Sheet {
 }
 
 pub fn controls(all: &[Evaluation]) -> Sheet {
-    let row = |control: &str, of: &str, figures| [Cell::text(control), Cell::text(of)].into_iter().chain(estimates(figures)).collect();
+    let row = |control: &str, of: &str, figures| {
+        [Cell::text(control), Cell::text(of)].into_iter().chain(estimates(figures)).collect()
+    };
     let mut rows = Vec::new();
     for e in BTreeMap::from_iter(all.iter().map(|e| (&e.data, e))).into_values() {
         rows.push(row("length in words", &e.data, &e.controls.length_in_words));
         rows.push(row("length in paragraphs", &e.data, &e.controls.length_in_paragraphs));
     }
-    rows.extend(all.iter().filter_map(|e| Some(row("shuffled headlines", &e.run, e.controls.shuffled_headlines.as_ref()?))));
+    rows.extend(
+        all.iter().filter_map(|e| Some(row("shuffled headlines", &e.run, e.controls.shuffled_headlines.as_ref()?))),
+    );
     Sheet {
         name: "controls",
         title: "Controls",
@@ -94,14 +99,19 @@ fn plots(
 }
 
 /// A row for each run and a column for each key that any has; and the same as lines.
-fn across(all: &[Evaluation], axes: [&'static str; 2], values: impl Fn(&Evaluation) -> Vec<((usize, String), f64)>) -> Sheet {
+fn across(
+    all: &[Evaluation],
+    axes: [&'static str; 2],
+    values: impl Fn(&Evaluation) -> Vec<((usize, String), f64)>,
+) -> Sheet {
     let keys = BTreeSet::from_iter(all.iter().flat_map(&values).map(|(key, _)| key));
     let filled = |e: &Evaluation| {
         let own = BTreeMap::from_iter(values(e));
         Vec::from_iter(keys.iter().map(|key| own.get(key).copied()))
     };
     let row = |e| [Cell::text(label(all, e))].into_iter().chain(filled(e).into_iter().map(Cell::Figure)).collect();
-    let points = |e: &Evaluation| filled(e).into_iter().zip(0..).filter_map(|(y, x)| Some((f64::from(x), y?))).collect();
+    let points =
+        |e: &Evaluation| filled(e).into_iter().zip(0..).filter_map(|(y, x)| Some((f64::from(x), y?))).collect();
     let ticks = Vec::from_iter(keys.iter().map(|key| key.1.clone()));
     Sheet {
         header: [names(["Run"]), ticks.clone()].concat(),
@@ -122,7 +132,11 @@ fn accuracy_by(all: &[Evaluation], axis: &'static str, groups: fn(&Evaluation) -
 }
 
 fn curve(all: &[Evaluation], axes: [&'static str; 2], points: fn(&Evaluation) -> Vec<(f64, f64)>) -> Sheet {
-    let rows = |e| points(e).into_iter().map(move |(x, y)| vec![Cell::text(label(all, e)), Cell::Figure(Some(x)), Cell::Figure(Some(y))]);
+    let rows = |e| {
+        points(e)
+            .into_iter()
+            .map(move |(x, y)| vec![Cell::text(label(all, e)), Cell::Figure(Some(x)), Cell::Figure(Some(y))])
+    };
     Sheet {
         header: names(["Run", axes[0], axes[1]]),
         rows: all.iter().flat_map(rows).collect(),
@@ -149,7 +163,8 @@ fn top_paragraph(all: &[Evaluation]) -> Sheet {
 }
 
 pub fn all(all: &[Evaluation]) -> Vec<Sheet> {
-    let precisions = |e: &Evaluation| e.curves.precision_at.iter().map(|at| ((at.top, at.top.to_string()), at.precision)).collect();
+    let precisions =
+        |e: &Evaluation| e.curves.precision_at.iter().map(|at| ((at.top, at.top.to_string()), at.precision)).collect();
     vec![
         table2(all),
         runs(all),
@@ -183,7 +198,9 @@ pub fn all(all: &[Evaluation]) -> Vec<Sheet> {
             name: "roc",
             title: "ROC curves",
             note: "The diagonal is chance.",
-            ..curve(all, ["False positive rate", "True positive rate"], |e| e.curves.roc.iter().map(|&at| at.into()).collect())
+            ..curve(all, ["False positive rate", "True positive rate"], |e| {
+                e.curves.roc.iter().map(|&at| at.into()).collect()
+            })
         },
         Sheet {
             name: "calibration",

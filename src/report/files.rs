@@ -28,7 +28,8 @@ pub fn write(folder: &Path, evaluations: &[Evaluation]) -> Result<()> {
     let sheets = analyses::all(evaluations);
     sheets.iter().try_for_each(|sheet| write(&format!("{}.csv", sheet.name), &sheet.csv()?))?;
     let filled = || sheets.iter().filter(|sheet| !sheet.rows.is_empty());
-    let tables = |format: fn(&Sheet) -> String| Vec::from_iter(filled().filter(|s| !s.only_plotted).map(format)).join("\n");
+    let tables =
+        |format: fn(&Sheet) -> String| Vec::from_iter(filled().filter(|s| !s.only_plotted).map(format)).join("\n");
     write("report.md", format!("# {TITLE}\n\n{}", tables(Sheet::markdown)).as_bytes())?;
     write("report.tex", tables(latex::table).as_bytes())?;
     write("report.html", html::page(TITLE, filled())?.as_bytes())?;

@@ -29,7 +29,9 @@ fn escape(text: &str) -> String {
 }
 
 fn figure(plot: &Plot) -> Result<String> {
-    let entry = |(at, line): (usize, &(String, _))| format!("<li><i style=\"background:{}\"></i>{}</li>", colour(at), escape(&line.0));
+    let entry = |(at, line): (usize, &(String, _))| {
+        format!("<li><i style=\"background:{}\"></i>{}</li>", colour(at), escape(&line.0))
+    };
     let legend = String::from_iter(plot.lines.iter().enumerate().map(entry));
     Ok(format!("<figure><figcaption>{}</figcaption>{}<ul>{legend}</ul></figure>\n", plot.title, plot.svg()?))
 }
@@ -38,7 +40,10 @@ fn table(sheet: &Sheet) -> String {
     let row = |tag: &str, cells: Vec<(String, Option<String>)>| {
         let cell = |(at, (value, interval)): (usize, (String, Option<String>))| {
             let class = if at < sheet.text_columns() { " class=\"text\"" } else { "" };
-            format!("<{tag}{class}>{value}{}</{tag}>", interval.map_or(String::new(), |ends| format!(" <small>{ends}</small>")))
+            format!(
+                "<{tag}{class}>{value}{}</{tag}>",
+                interval.map_or(String::new(), |ends| format!(" <small>{ends}</small>"))
+            )
         };
         format!("<tr>{}</tr>\n", String::from_iter(cells.into_iter().enumerate().map(cell)))
     };

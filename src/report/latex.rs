@@ -22,7 +22,8 @@ pub fn table(sheet: &Sheet) -> String {
     let line = |cells: Vec<String>| cells.join(" & ") + " \\\\\n";
     let columns = "l".repeat(sheet.text_columns()) + &"r".repeat(sheet.header.len() - sheet.text_columns());
     let header = line(sheet.header.iter().map(|name| escape(name)).collect());
-    let rows = String::from_iter(sheet.rows.iter().map(|row| line(row.iter().map(|cell| cell.inline(escape)).collect())));
+    let rows =
+        String::from_iter(sheet.rows.iter().map(|row| line(row.iter().map(|cell| cell.inline(escape)).collect())));
     format!(
         "\\begin{{table*}}\n\\centering\\scriptsize\n\\begin{{tabular}}{{{columns}}}\n\\hline\n{header}\\hline\n{rows}\\hline\n\
          \\end{{tabular}}\n\\caption{{{}. {}}}\n\\end{{table*}}\n",

@@ -21,7 +21,8 @@ pub fn trained(run: &Path, outcome: &Outcome) -> String {
 
 pub fn weighed(run: &Path, weighing: &Weighing, aurocs: &[f64]) -> String {
     let members = weighing.members.iter().zip(&weighing.logistic.weights).zip(aurocs);
-    let rows = members.map(|((run, weight), auroc)| vec![run.display().to_string(), format!("{weight:.3}"), format!("{auroc:.4}")]);
+    let rows = members
+        .map(|((run, weight), auroc)| vec![run.display().to_string(), format!("{weight:.3}"), format!("{auroc:.4}")]);
     let table = table(&["Run", "Weight", "AUROC on dev"], 1, rows);
     format!("{table}\n\n{} holds their ensemble: AUROC {:.4} on dev.", run.display(), weighing.best.dev_auroc)
 }

@@ -26,7 +26,9 @@ impl Cell {
             Self::Text(text) => (escape(&text.replace(char::is_control, " ")), None),
             Self::Count(count) => (count.to_string(), None),
             Self::Figure(value) => (figure(value), None),
-            Self::Estimate(value, interval) => (figure(value), interval.map(|[low, high]| format!("[{low:.3}, {high:.3}]"))),
+            Self::Estimate(value, interval) => {
+                (figure(value), interval.map(|[low, high]| format!("[{low:.3}, {high:.3}]")))
+            }
         }
     }
 

@@ -37,7 +37,8 @@ pub fn create(folder: &Path, overwrite: bool, about: About, weighing: &Weighing)
     for (at, run) in weighing.members.iter().enumerate() {
         for name in Run::open(run)?.scoring_files()? {
             let copy = staged.path().join(member(at)).join(&name);
-            let copied = fs::create_dir_all(copy.parent().unwrap_or(&copy)).and_then(|()| fs::copy(run.join(name), &copy));
+            let copied =
+                fs::create_dir_all(copy.parent().unwrap_or(&copy)).and_then(|()| fs::copy(run.join(name), &copy));
             copied.with_context(|| cannot_write(folder))?;
         }
     }
@@ -79,9 +80,11 @@ impl Ensemble {
             let scores = Vec::from_iter(all.iter().map(|scores| &scores[at]));
             // A paragraph gets the weighted mean of the members that scored it.
             let paragraph = |place: usize| {
-                let own = |(score, weight): (&&Score, &f64)| Some([logit(score.paragraph_scores.as_ref()?[place]?), *weight]);
+                let own =
+                    |(score, weight): (&&Score, &f64)| Some([logit(score.paragraph_scores.as_ref()?[place]?), *weight]);
                 let terms = scores.iter().zip(&self.logistic.weights).filter_map(own);
-                let [sum, total] = terms.fold([0.0; 2], |[sum, total], [logit, weight]| [sum + logit * weight, total + weight]);
+                let [sum, total] =
+                    terms.fold([0.0; 2], |[sum, total], [logit, weight]| [sum + logit * weight, total + weight]);
                 (total > 0.0).then(|| sigmoid(sum / total))
             };
             let has_paragraphs = scores.iter().any(|score| score.paragraph_scores.is_some());

@@ -25,7 +25,8 @@ impl Single {
             backend.say_unused_by(&design.name());
             Shallow::new(design.model, &config, tokenizer, &weights).map(|model| Box::new(model) as _)
         } else {
-            Neural::new(design.model, &config, tokenizer, Builder::stored(backend, weights)).map(|model| Box::new(model) as _)
+            Neural::new(design.model, &config, tokenizer, Builder::stored(backend, weights))
+                .map(|model| Box::new(model) as _)
         };
         let matcher = matcher.with_context(|| format!("{} does not belong to this run", path.display()))?;
         Ok((Self { design, cleanser: Cleanser::new(run.cleansing()?)?, matcher }, best))

@@ -32,7 +32,8 @@ pub fn write<'a>(
     note: &impl Serialize,
     tensors: impl Iterator<Item = (String, &'a Tensor)>,
 ) -> Result<()> {
-    let tensors = BTreeMap::from_iter(tensors.map(|(name, tensor)| (name, tensor.detach().to(Device::Cpu).contiguous())));
+    let tensors =
+        BTreeMap::from_iter(tensors.map(|(name, tensor)| (name, tensor.detach().to(Device::Cpu).contiguous())));
     let data = || tensors.values().map(bytes);
     let mut end = 0;
     let describe = |(name, tensor): (&String, &Tensor)| {

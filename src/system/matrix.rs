@@ -28,7 +28,9 @@ fn filler<T: npyz::Deserialize + 'static>(
     number: impl Fn(T) -> f64 + 'static,
 ) -> Result<Fill> {
     let mut values = file.data::<T>()?;
-    Ok(Box::new(move |row| row.iter_mut().zip(&mut values).try_for_each(|(cell, value)| value.map(|v| *cell = number(v)))))
+    Ok(Box::new(move |row| {
+        row.iter_mut().zip(&mut values).try_for_each(|(cell, value)| value.map(|v| *cell = number(v)))
+    }))
 }
 
 impl Matrix {

@@ -32,10 +32,6 @@ impl WordCounts {
     pub fn len(&self) -> usize {
         self.0.len()
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.0.iter().map(|(word, count)| (word.as_str(), *count))
-    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

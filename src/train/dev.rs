@@ -48,7 +48,9 @@ impl Dev {
     }
 
     pub fn score(&self, model: &dyn Model, most: usize, seconds: Option<f64>) -> Scored {
-        let verdicts = self.blocks(most, seconds).flat_map(|(stories, labels)| model.judge_in_batches(&stories).into_iter().zip(labels));
+        let verdicts = self
+            .blocks(most, seconds)
+            .flat_map(|(stories, labels)| model.judge_in_batches(&stories).into_iter().zip(labels));
         verdicts.map(|(verdict, label)| (verdict.score, label)).collect()
     }
 }

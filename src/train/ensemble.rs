@@ -33,7 +33,10 @@ impl Job {
             run.scoring_files()?;
             let same = run.about().dataset_fingerprint == runs[0].about().dataset_fingerprint;
             let (one, other) = (runs[0].folder.display(), run.folder.display());
-            ensure!(same || self.data.is_some(), "{one} and {other} have different datasets: name with --data one to weigh them on");
+            ensure!(
+                same || self.data.is_some(),
+                "{one} and {other} have different datasets: name with --data one to weigh them on"
+            );
         }
         let data = self.data.clone().map_or_else(|| own_dataset(&runs[0]), Ok)?;
         let cases = Cases::open(&data, Split::Dev, self.strict)?;
@@ -50,7 +53,8 @@ impl Job {
             inputs.push(logits);
         }
         let logistic = Logistic::fit(&inputs, &labels);
-        let all = scored(&Vec::from_iter((0..labels.len()).map(|at| logistic.logit(inputs.iter().map(|input| input[at])))));
+        let all =
+            scored(&Vec::from_iter((0..labels.len()).map(|at| logistic.logit(inputs.iter().map(|input| input[at])))));
         let best = Best { step: 0, dev_auroc: auroc(&all)?, threshold: all.best_threshold() };
         let weighing = Weighing { members: self.runs.clone(), logistic, best };
 

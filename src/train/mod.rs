@@ -131,7 +131,11 @@ impl Job {
         config.model.embedding = vectors.as_ref().map_or(config.model.embedding, |table| table.size()[1] as usize);
         let about =
             About { design: self.design, dataset: self.data.clone(), dataset_fingerprint: dataset.fingerprint() };
-        Ok((Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?)?, config, vectors))
+        Ok((
+            Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?)?,
+            config,
+            vectors,
+        ))
     }
 
     fn reopen(&self, dataset: &Dataset) -> Result<(Run, Config, Option<Tensor>)> {

@@ -51,7 +51,10 @@ impl Rows {
 
     /// Each example's margin and label.
     pub fn margins(&self, classifier: &dyn Classifier) -> (Vec<f64>, Vec<bool>) {
-        self.tops(classifier).into_iter().map(|(_, top, margin)| (f64::from(margin), self.table.labels[top] == 1.0)).unzip()
+        self.tops(classifier)
+            .into_iter()
+            .map(|(_, top, margin)| (f64::from(margin), self.table.labels[top] == 1.0))
+            .unzip()
     }
 
     /// The rows as the max sees them (Andrews et al. 2002): an incongruent example's weight goes to its top row.

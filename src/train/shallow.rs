@@ -96,7 +96,10 @@ impl Session<'_> {
         for step in 1..=steps {
             interrupt::check()?;
             rows.push(features, &batches.batch(step - 1));
-            bar.show((step as f64 / steps as f64).max(rows.len() as f64 / most as f64), format!("features: {} rows", rows.len()));
+            bar.show(
+                (step as f64 / steps as f64).max(rows.len() as f64 / most as f64),
+                format!("features: {} rows", rows.len()),
+            );
             if step < steps && (rows.len() >= most || self.spent() >= ROWS_BY) {
                 let limit = if rows.len() >= most { "features.max_rows" } else { "the time" };
                 bar.note(format!("{limit} allows a random {:.0}% of the examples", 100.0 * step as f64 / steps as f64));

@@ -25,7 +25,10 @@ fn the_released_layout_is_read_token_for_token_and_trains_every_kind_of_model() 
     for split in ["train", "dev", "test"] {
         let brief = |line: &Value| json!([line["headline"], line["body"], line["label"]]);
         let lines = Vec::from_iter(exported(&folder, &format!("out/{split}")).iter().map(brief));
-        let expected = [json!(["Ferry boat", "Ferry U.S. 배 <unk>", 0]), json!(["Ferry U.S.", "boat\n\nbank loan\n\n배 배 배", 1])];
+        let expected = [
+            json!(["Ferry boat", "Ferry U.S. 배 <unk>", 0]),
+            json!(["Ferry U.S.", "boat\n\nbank loan\n\n배 배 배", 1]),
+        ];
         assert_eq!((lines.len(), &lines[..2]), (4, &expected[..]));
     }
     assert_eq!(exported(&folder, "out/para/train")[1]["body"], "bank loan");
@@ -67,7 +70,9 @@ fn both_exports_come_back_as_the_same_sets() {
         assert!(name.starts_with("para") || ours == exported(&folder, &format!("text2/{name}")));
     }
     assert_eq!(folder.list("ids/para/test"), ["data_para_test.pkl", "test_label.npy"]);
-    let loaded = folder.shell("python3 -c \"import pickle; d = pickle.load(open('ids/whole/dic_mincutN.pkl', 'rb')); print(*d, sep='\\n')\"");
+    let loaded = folder.shell(
+        "python3 -c \"import pickle; d = pickle.load(open('ids/whole/dic_mincutN.pkl', 'rb')); print(*d, sep='\\n')\"",
+    );
     assert_eq!(loaded.out, folder.text("ids/whole/dic_mincutN.txt"));
 }
 
@@ -76,14 +81,17 @@ fn the_authors_csv_needs_no_flag_and_ip_learns_through_the_max() {
     let folder = Folder::with_dataset(&ENGLISH);
     folder.ok("build-dataset dataset --export-jsonl text");
     let row = |(at, line): (usize, &Value)| {
-        let [headline, body] = ["headline", "body"].map(|key| line[key].as_str().unwrap().replace("\n\n", " <EOS> <EOP> "));
+        let [headline, body] =
+            ["headline", "body"].map(|key| line[key].as_str().unwrap().replace("\n\n", " <EOS> <EOP> "));
         format!("{at},{headline},\"{body}\",{}\r\n", line["label"])
     };
     let lines = ["train", "dev", "test"].map(|split| exported(&folder, &format!("text/{split}"))).concat();
     folder.write("theirs.csv", String::from_iter(lines.iter().enumerate().map(row)));
     assert!(folder.ok("build-dataset theirs.csv --config small.toml --overwrite").out.contains("kept 500 articles"));
     for model in ["hre", "xgb"] {
-        folder.ok(&format!("train --model {model} --ip --config small.toml --set train.negatives=0 --set train.steps=200"));
+        folder.ok(&format!(
+            "train --model {model} --ip --config small.toml --set train.negatives=0 --set train.steps=200"
+        ));
         assert!(folder.auroc(&format!("runs/{model}-ip")) > 0.8, "{model}");
     }
     assert!(folder.ok("build-dataset text/train.jsonl --out plain").err.contains("--labelled keeps them"));
@@ -96,9 +104,14 @@ fn with_fnc() -> Folder {
     for (name, ids) in [("train", 0..110), ("competition_test", 110..150)] {
         let bodies = String::from_iter(ids.clone().map(|id| format!("{id},\"{}\"\n", text(id, "body"))));
         let stances = ["discuss", "unrelated", "unrelated"].into_iter().enumerate();
-        let stances = stances.flat_map(|(shift, stance)| ids.clone().map(move |id| format!("{},{id},{stance}\n", text(id + shift, "headline"))));
+        let stances = stances.flat_map(|(shift, stance)| {
+            ids.clone().map(move |id| format!("{},{id},{stance}\n", text(id + shift, "headline")))
+        });
         folder.write(&format!("fnc/{name}_bodies.csv"), format!("Body ID,articleBody\n{bodies}"));
-        folder.write(&format!("fnc/{name}_stances.csv"), format!("Headline,Body ID,Stance\n{}", String::from_iter(stances)));
+        folder.write(
+            &format!("fnc/{name}_stances.csv"),
+            format!("Headline,Body ID,Stance\n{}", String::from_iter(stances)),
+        );
     }
     folder
 }
@@ -108,7 +121,11 @@ fn fnc_1_is_joined_and_its_dev_shares_no_body_with_train() {
     let folder = with_fnc();
     folder.shell("gzip fnc/train_bodies.csv; echo 'A,999,agree\nB,120,perhaps' >> fnc/competition_test_stances.csv");
     let warnings = folder.ok("build-dataset fnc --export-jsonl out").err;
-    assert!(["line 122: the Body ID \"999\" is not in", "line 123: the stance is \"perhaps\""].iter().all(|w| warnings.contains(w)));
+    assert!(
+        ["line 122: the Body ID \"999\" is not in", "line 123: the stance is \"perhaps\""]
+            .iter()
+            .all(|w| warnings.contains(w))
+    );
     let sets = ["train", "dev", "test"].map(|split| exported(&folder, &format!("out/{split}")));
     let count = |lines: &Vec<Value>| (lines.len(), lines.iter().filter(|line| line["label"] == 1).count());
     assert_eq!(sets.each_ref().map(count), [(297, 198), (33, 22), (120, 80)]);

@@ -50,7 +50,8 @@ fn the_sample_goes_through_every_model_under_the_papers_recipe_and_the_official_
     folder.ok("build-dataset sample.jsonl --config paper.toml");
     for recipe in ["paper", "official"] {
         for model in ["svm", "xgb --ip", "cde", "rde --ip", "hre", "ahde --ip"] {
-            let options = format!("--config {recipe}.toml --set train.steps=2 --set xgb.rounds=3 --out run --overwrite");
+            let options =
+                format!("--config {recipe}.toml --set train.steps=2 --set xgb.rounds=3 --out run --overwrite");
             let progress = folder.ok(&format!("train --model {model} {options}")).err;
             assert_eq!(progress.contains("752 features (English)"), model.starts_with(['s', 'x']), "{progress}");
             assert_eq!(folder.eval("run")["examples"], 4);

@@ -37,7 +37,10 @@ fn a_runs_name_stays_text_in_every_format() {
         assert!(folder.text(&format!("out/{file}")).contains(text), "{file}");
     }
     let page = folder.text("out/report.html");
-    assert!(page.matches("<svg").count() == 6 && ["<b>", "<script", "src=", "href="].iter().all(|part| !page.contains(part)));
+    assert!(
+        page.matches("<svg").count() == 6
+            && ["<b>", "<script", "src=", "href="].iter().all(|part| !page.contains(part))
+    );
 }
 
 #[test]

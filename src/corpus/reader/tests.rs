@@ -131,6 +131,9 @@ fn a_file_that_cannot_be_read_as_a_whole_is_an_error() {
 fn labels_are_one_or_zero_however_written() {
     let text = "headline,body,label\nh,b,1\nh,b,0.0\nh,b,TRUE\nh,b,2\n";
     let (records, _, error) = read_with("a.csv", text.as_bytes(), true, true);
-    assert_eq!(Vec::from_iter(records.iter().map(|record| record.label.as_ref().unwrap().is_incongruent())), [true, false, true]);
+    assert_eq!(
+        Vec::from_iter(records.iter().map(|record| record.label.as_ref().unwrap().is_incongruent())),
+        [true, false, true]
+    );
     assert!(error.contains("line 5: the label is \"2\""), "{error}");
 }

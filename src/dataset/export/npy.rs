@@ -91,7 +91,8 @@ pub fn npy(dataset: &Dataset, config: &Config, out: &Path) -> Result<()> {
 }
 
 fn write_split(dataset: &Dataset, split: Split, encoder: &Encoder, folder: &Path, has_pairs: bool) -> Result<()> {
-    let (store, examples, placement) = (dataset.articles(split)?, dataset.examples(split)?, dataset.about().dataset.implant);
+    let (store, examples, placement) =
+        (dataset.articles(split)?, dataset.examples(split)?, dataset.about().dataset.implant);
     let paths = |set: &str| PARTS.map(|part| folder.join(set).join(split.file(&format!("{}_{part}", split.name()))));
     let (widths, count, story) = (&encoder.widths, examples.len(), |at: usize| examples[at].story(&store, placement));
     let ([titles, bodies, labels], label) = (paths("whole"), |at: usize| vec![examples[at].label.into()]);
@@ -102,7 +103,8 @@ fn write_split(dataset: &Dataset, split: Split, encoder: &Encoder, folder: &Path
     let [titles, bodies, labels] = paths("para");
     if has_pairs && split == Split::Test {
         // The official code tests on every paragraph of the whole articles, each under its article's number and label.
-        let owners = Vec::from_iter((0..count).flat_map(|at| std::iter::repeat_n(at as i32, story(at).paragraphs.len())));
+        let owners =
+            Vec::from_iter((0..count).flat_map(|at| std::iter::repeat_n(at as i32, story(at).paragraphs.len())));
         let mut headlines = owners.iter().map(|&at| encoder.headline(story(at as usize).headline));
         let mut paragraphs = (0..count).flat_map(|at| story(at).paragraphs).map(|text| encoder.paragraph(text));
         pickle::write_lists(titles.with_file_name("data_para_test.pkl"), &owners, [&mut headlines, &mut paragraphs])?;

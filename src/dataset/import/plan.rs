@@ -51,7 +51,10 @@ impl Plan {
         let named = Vec::from_iter(paths.iter().map(|path| named_split(path)));
         let by_name = !named.contains(&None) && named.contains(&Some(Split::Train));
         let [train, dev, test] = Split::ALL.map(|split| {
-            let own = paths.iter().zip(&named).filter(|(_, named)| named.filter(|_| by_name).unwrap_or(Split::Train) == split);
+            let own = paths
+                .iter()
+                .zip(&named)
+                .filter(|(_, named)| named.filter(|_| by_name).unwrap_or(Split::Train) == split);
             Source { paths: own.map(|(path, _)| path.clone()).collect(), strict, labelled: true }
         });
         let held_out = [dev, test].map(|source| Some(source).filter(|source| !source.paths.is_empty()));
@@ -64,11 +67,15 @@ impl Plan {
         if let Some(whole) = whole {
             let paragraphs = Some(titles(&folder.join("para"), Split::Train)).filter(|path| path.exists());
             let paragraphs = paragraphs.map(|path| Source { paths: vec![path], strict, labelled: true });
-            return Ok(Self { paragraphs, ..Self::of_files(Split::ALL.map(|split| titles(&whole, split)).into(), strict) });
+            return Ok(Self {
+                paragraphs,
+                ..Self::of_files(Split::ALL.map(|split| titles(&whole, split)).into(), strict)
+            });
         }
         let stances = ["train_stances", "competition_test_stances"];
         if stances.iter().chain(&["train_bodies"]).any(|name| fnc::find(folder, name).is_some()) {
-            let find = |name| fnc::find(folder, name).with_context(|| format!("{} has no {name}.csv", folder.display()));
+            let find =
+                |name| fnc::find(folder, name).with_context(|| format!("{} has no {name}.csv", folder.display()));
             return Ok(Self::of_files(stances.into_iter().map(find).collect::<Result<_>>()?, strict));
         }
         let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

@@ -100,7 +100,8 @@ impl Writer {
             *self.types.entry(article.label.fault).or_default() += 1;
             if self.split == Some(Split::Train) {
                 uncounted.extend(self.counted.insert(xxh3_64(headline.as_bytes())).then_some(headline));
-                uncounted.extend(self.counted.insert(body_key).then_some(body).into_iter().flatten().map(String::as_str));
+                uncounted
+                    .extend(self.counted.insert(body_key).then_some(body).into_iter().flatten().map(String::as_str));
             }
         }
         self.words.add(&uncounted);
