@@ -131,7 +131,7 @@ settings! {
         filters: usize = 200,
         widths: Vec<usize> = vec![1, 3, 5, 7, 9],
         attention: Energy = Energy::Additive,
-        /// Whether encodings are brought to one length before they are compared.
+        /// Whether encodings are centred and brought to one length before they are compared.
         unit: bool = false,
         dropout: f64 = 0.1,
         /// A longer headline is cut; a longer chunk goes on as the next chunk.

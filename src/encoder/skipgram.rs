@@ -51,7 +51,7 @@ impl<'a> Skipgram<'a> {
         let kept = shares.iter().map(|share| (common / share).sqrt() + common / share).collect();
         let noise = WeightedIndex::new(shares.iter().map(|share| share.powf(0.75)))?;
         let all = texts.line_count() * config.vectors.skipgram_epochs as usize;
-        let lines = [all, (all / 1000).clamp(16, 384)];
+        let lines = [all, (all / 1000).clamp(16, 1024)];
         Ok(Self { texts, tokenizer, config, adam: Adam::new(&weights), weights, kept, noise, lines })
     }
 

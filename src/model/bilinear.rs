@@ -19,18 +19,8 @@ pub struct Bilinear {
 
 impl Bilinear {
     pub fn new(builder: &mut Builder, config: &ModelConfig, width: usize) -> Result<Self> {
-        Self::starting_at(builder, config, width, || -Tensor::eye(width as i64, tch::kind::FLOAT_CPU))
-    }
-
-    /// `matching` gives the M under which like encodings score low.
-    pub fn starting_at(
-        builder: &mut Builder,
-        config: &ModelConfig,
-        width: usize,
-        matching: impl FnOnce() -> Tensor,
-    ) -> Result<Self> {
         let matrix = builder.dense("match.bilinear", &[width, width], |rng| match config.start {
-            Start::Matching => matching(),
+            Start::Matching => -Tensor::eye(width as i64, tch::kind::FLOAT_CPU),
             Start::Random => init::uniform(rng, &[width, width], (width as f64).sqrt().recip()),
         })?;
         Ok(Self { matrix, bias: builder.dense("match.bias", &[1], |_| init::zeros(&[1]))?, unit: config.unit })
@@ -41,6 +31,8 @@ impl Bilinear {
         if !self.unit {
             return encodings;
         }
+        // Centred too, since CDE's values are all positive, and rise together with a text's length.
+        let encodings = &encodings - encodings.mean_dim(1, true, None);
         let squares = encodings.square().sum_dim_intlist(1, true, None);
         encodings * ((squares + 1e-6) / SHARPNESS).rsqrt()
     }

@@ -8,7 +8,6 @@ use super::neural::Network;
 use super::tokens::Tokens;
 use crate::config::{ModelConfig, Start};
 use crate::nn::{Builder, Pass, init};
-use crate::system::random::Rng;
 
 pub struct Cde {
     /// For each width: [taps, filters, embedding].
@@ -25,28 +24,14 @@ impl Cde {
             builder.dense(&format!("filters.{at}"), &shape, |rng| match start {
                 // Glorot and Bengio's bound.
                 Start::Random => init::uniform(rng, &shape, (6.0 / (taps * (embedding + count)) as f64).sqrt()),
-                Start::Matching => opposites(rng, count, embedding).repeat([taps as i64, 1, 1]) / (taps as f64).sqrt(),
+                // Each filter sums its window along one direction.
+                Start::Matching => init::orthogonal(rng, count, embedding).repeat([taps as i64, 1, 1]) / (taps as f64).sqrt(),
             })
         });
         let (filters, width) = (filters.collect::<Result<_>>()?, count * config.widths.len());
         let bias = builder.dense("filters.bias", &[width], |_| init::zeros(&[width]))?;
-        // The max of a filter less that of its opposite follows the text's sum, and no longer its length.
-        let differences = || {
-            let signs = opposed(Tensor::eye(count.div_ceil(2) as i64, tch::kind::FLOAT_CPU), count);
-            -Tensor::block_diag(&Vec::from_iter(config.widths.iter().map(|_| signs.matmul(&signs.tr()))))
-                * (100.0 / width as f64)
-        };
-        Ok(Self { filters, bias, bilinear: Bilinear::starting_at(builder, config, width, differences)? })
+        Ok(Self { filters, bias, bilinear: Bilinear::new(builder, config, width)? })
     }
-}
-
-/// `rows` and then their negatives, `count` in all.
-fn opposed(rows: Tensor, count: usize) -> Tensor {
-    Tensor::cat(&[&rows, &-&rows], 0).narrow(0, 0, count as i64)
-}
-
-fn opposites(rng: &mut Rng, count: usize, embedding: usize) -> Tensor {
-    opposed(init::orthogonal(rng, count.div_ceil(2), embedding), count)
 }
 
 impl Network for Cde {
