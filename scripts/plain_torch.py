@@ -49,8 +49,12 @@ class DualEncoder(nn.Module):  # type: ignore[misc, unused-ignore]
         # One lookup, so that the table's dense gradient is made once.
         buckets = [ids for side in sides for ids in side.ids]
         words = self.dropout(self.embedding(torch.cat([ids.flatten() for ids in buckets])))
-        parts = (p.view(*ids.shape, WIDTH) for p, ids in zip(words.split([b.numel() for b in buckets]), buckets, strict=True))
-        headlines, bodies = (torch.cat([self.encode(next(parts), n) for n in side.lengths])[side.restore] for side in sides)
+        parts = (
+            p.view(*ids.shape, WIDTH) for p, ids in zip(words.split([b.numel() for b in buckets]), buckets, strict=True)
+        )
+        headlines, bodies = (
+            torch.cat([self.encode(next(parts), n) for n in side.lengths])[side.restore] for side in sides
+        )
         logits: Tensor = (self.match(headlines) * bodies).sum(1) + self.bias
         return logits
 

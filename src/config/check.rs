@@ -37,6 +37,9 @@ impl Config {
         within("model.paragraph_hidden", model.paragraph_hidden, 1..=2048)?;
         within("model.dropout", model.dropout, 0.0..=0.95)?;
         within("model.chunk_tokens", model.chunk_tokens, 1..=100_000)?;
+        for bias in model.memory {
+            within("an entry of model.memory", bias, -10.0..=10.0)?;
+        }
         within("model.filters", model.filters, 1..=2048)?;
         within("the number of model.widths", model.widths.len(), 1..=16)?;
         for &width in &model.widths {

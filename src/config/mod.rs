@@ -51,7 +51,10 @@ const SCOPED_DEFAULTS: &str = r#"
 [for]
 labelled = { dataset.dev = 0.1 }
 ids = { tokenizer.kind = "word", tokenizer.size = 300_000 }
-hre = { vectors.start = "skipgram", model.paragraph_hidden = 256 }
+hre = { vectors.start = "skipgram", model.paragraph_hidden = 256, model.unit = true }
+[for.cde]
+model = { unit = true, widths = [1, 3], filters = 512 }
+train = { learning_rate = 0.0005, embedding_rate = 20.0 }
 [for.xgb]
 vectors = { start = "skipgram", steps = 0 }
 model.embedding = 300
@@ -139,6 +142,8 @@ settings! {
         /// Unless 0, a body is cut to this many chunks, and each of them at `chunk_tokens`.
         max_chunks: usize = 0,
         start: Start = Start::Matching,
+        /// The range of the word GRU's update-gate biases under that start. A unit remembers about e^bias tokens.
+        memory: [f64; 2] = [1.0, 5.0],
     }
 }
 

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::dataset::Texts;
 use crate::text::{Tokenizer, fold, for_each_word};
 
-/// In English news they are about 40% of the words, and in Spanish or Dutch under 15%.
+/// As a share of the words. Other languages have a few of them by chance, such as "a", "in" and "no".
 const LEAST_STOP_WORDS: f64 = 0.25;
 
 static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| stop_words::get("en").iter().copied().collect());

@@ -25,7 +25,7 @@ impl Ahde {
     pub fn new(builder: &mut Builder, config: &ModelConfig) -> Result<Self> {
         let &ModelConfig { embedding, word_hidden, paragraph_hidden, start, .. } = config;
         let (matching, width) = (start == Start::Matching, 2 * paragraph_hidden);
-        let words = Gru::new(builder, "words", embedding, word_hidden, matching.then_some([1.0, 5.0]))?;
+        let words = Gru::new(builder, "words", embedding, word_hidden, matching.then_some(config.memory))?;
         let mut upper = |name| Gru::new(builder, name, word_hidden, paragraph_hidden, matching.then_some([-1.0, 1.0]));
         let (forward, backward) = (upper("chunks.forward")?, upper("chunks.backward")?);
         let bound = (width as f64).sqrt().recip();

@@ -25,7 +25,9 @@ impl Cde {
                 // Glorot and Bengio's bound.
                 Start::Random => init::uniform(rng, &shape, (6.0 / (taps * (embedding + count)) as f64).sqrt()),
                 // Each filter sums its window along one direction.
-                Start::Matching => init::orthogonal(rng, count, embedding).repeat([taps as i64, 1, 1]) / (taps as f64).sqrt(),
+                Start::Matching => {
+                    init::orthogonal(rng, count, embedding).repeat([taps as i64, 1, 1]) / (taps as f64).sqrt()
+                }
             })
         });
         let (filters, width) = (filters.collect::<Result<_>>()?, count * config.widths.len());

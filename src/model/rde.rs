@@ -16,7 +16,7 @@ pub struct Rde {
 
 impl Rde {
     pub fn new(builder: &mut Builder, config: &ModelConfig) -> Result<Self> {
-        let memory = (config.start == Start::Matching).then_some([2.0, 6.0]);
+        let memory = (config.start == Start::Matching).then_some(config.memory);
         let words = Gru::new(builder, "words", config.embedding, config.word_hidden, memory)?;
         Ok(Self { words, bilinear: Bilinear::new(builder, config, config.word_hidden)? })
     }

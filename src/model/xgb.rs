@@ -9,7 +9,7 @@ use crate::config::{Config, XgbConfig};
 use crate::features::{Stored, stored};
 
 const NAME: &str = "trees.ubj";
-/// The values that a column is split at. XGBoost's 256 are slower, and no better on these features.
+/// The values that a column is split at. A histogram costs a quarter of what XGBoost's 256 do.
 const BINS: usize = 64;
 
 pub struct Trees(BoostedModel);
