@@ -31,6 +31,8 @@ impl Config {
         within("vectors.skipgram_epochs", vectors.skipgram_epochs, 1..=1000)?;
         within("vectors.batch", vectors.batch, 2..=8192)?;
         within("vectors.learning_rate", vectors.learning_rate, 0.0..=10.0)?;
+        within("vectors.dropout", vectors.dropout, 0.0..=0.95)?;
+        within("vectors.share", vectors.share, 0.0..=0.7)?;
         within("model.embedding", model.embedding, 1..=2048)?;
         within("model.embedding_scale", model.embedding_scale, 0.001..=100.0)?;
         within("model.word_hidden", model.word_hidden, 1..=2048)?;

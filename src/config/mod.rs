@@ -51,10 +51,8 @@ const SCOPED_DEFAULTS: &str = r#"
 [for]
 labelled = { dataset.dev = 0.1 }
 ids = { tokenizer.kind = "word", tokenizer.size = 300_000 }
-hre = { vectors.start = "skipgram", model.paragraph_hidden = 256, model.unit = true }
-[for.cde]
-model = { unit = true, widths = [1, 3], filters = 512 }
-train = { learning_rate = 0.0005, embedding_rate = 20.0 }
+hre = { vectors.start = "skipgram", model.paragraph_hidden = 256 }
+rde = { model.memory = [5.0, 8.0], for.ip.model.memory = [4.0, 6.0] }
 [for.xgb]
 vectors = { start = "skipgram", steps = 0 }
 model.embedding = 300
@@ -115,9 +113,13 @@ settings! {
         file: PathBuf = PathBuf::new(),
         skipgram_epochs: u64 = 5,
         /// Steps as static vectors, from that start.
-        steps: u64 = 700,
+        steps: u64 = 1500,
         batch: usize = 1024,
-        learning_rate: f64 = 0.01,
+        learning_rate: f64 = 0.06,
+        /// The share of a text's tokens that a step leaves out.
+        dropout: f64 = 0.4,
+        /// The most of a budget in minutes that they take.
+        share: f64 = 0.35,
     }
 }
 
@@ -131,19 +133,19 @@ settings! {
         /// Units in each direction.
         paragraph_hidden: usize = 128,
         /// CDE's filters of each width.
-        filters: usize = 200,
-        widths: Vec<usize> = vec![1, 3, 5, 7, 9],
+        filters: usize = 512,
+        widths: Vec<usize> = vec![1, 3],
         attention: Energy = Energy::Additive,
         /// Whether encodings are centred and brought to one length before they are compared.
-        unit: bool = false,
-        dropout: f64 = 0.1,
+        unit: bool = true,
+        dropout: f64 = 0.15,
         /// A longer headline is cut; a longer chunk goes on as the next chunk.
         chunk_tokens: usize = 200,
         /// Unless 0, a body is cut to this many chunks, and each of them at `chunk_tokens`.
         max_chunks: usize = 0,
         start: Start = Start::Matching,
         /// The range of the word GRU's update-gate biases under that start. A unit remembers about e^bias tokens.
-        memory: [f64; 2] = [1.0, 5.0],
+        memory: [f64; 2] = [4.0, 6.0],
     }
 }
 
@@ -198,9 +200,9 @@ settings! {
         negatives: usize = 24,
         /// Training reads this much of a body, which bounds a step's memory. Scoring reads it all.
         body_tokens: usize = 4096,
-        learning_rate: f64 = 0.003,
+        learning_rate: f64 = 0.0005,
         /// The factor on the learning rate for the embeddings, each of which is seldom read.
-        embedding_rate: f64 = 2.0,
+        embedding_rate: f64 = 15.0,
         schedule: Schedule = Schedule::Linear,
         clip_norm: f64 = 1.0,
         clip: Clip = Clip::Global,

@@ -62,7 +62,9 @@ impl<'a> StaticVectors<'a> {
             let tokens = |line| self.tokenizer.encode(line).into_iter().take(self.config.model.chunk_tokens);
             Vec::from_iter(lines.into_iter().flat_map(tokens))
         };
-        Ragged::from_iter(anchors.into_par_iter().chain(others).map(encode).collect::<Vec<_>>())
+        let mut bags = anchors.into_par_iter().chain(others).map(encode).collect::<Vec<_>>();
+        bags.iter_mut().for_each(|bag| bag.retain(|_| rng.random::<f32>() >= self.config.vectors.dropout as f32));
+        Ragged::from_iter(bags)
     }
 
     /// [tokens, width], with this root mean square.

@@ -8,7 +8,9 @@ use crate::config::{ModelConfig, Start};
 use crate::nn::{Builder, Pass, init};
 
 /// The squared length that `model.unit` gives encodings: at the start, the logit is minus this times their cosine.
-const SHARPNESS: f64 = 10.0;
+const SHARPNESS: f64 = 20.0;
+/// The cosine of static vectors at which a pair is about as likely to be congruent as not.
+const EVEN: f64 = 0.18;
 
 pub struct Bilinear {
     /// Transposed.
@@ -23,7 +25,9 @@ impl Bilinear {
             Start::Matching => -Tensor::eye(width as i64, tch::kind::FLOAT_CPU),
             Start::Random => init::uniform(rng, &[width, width], (width as f64).sqrt().recip()),
         })?;
-        Ok(Self { matrix, bias: builder.dense("match.bias", &[1], |_| init::zeros(&[1]))?, unit: config.unit })
+        // Adam would take thousands of steps to get there, and bend the encodings to stand in for it meanwhile.
+        let offset = if config.unit && config.start == Start::Matching { SHARPNESS * EVEN } else { 0.0 };
+        Ok(Self { matrix, bias: builder.dense("match.bias", &[1], |_| init::zeros(&[1]) + offset)?, unit: config.unit })
     }
 
     /// Encodings as they are compared.

@@ -24,11 +24,11 @@ impl Gru {
     ) -> Result<Self> {
         let (bound, size) = ((hidden as f64).sqrt().recip(), hidden as i64);
         let w_ih = builder.dense(&format!("{name}.w_ih"), &[3 * hidden, inputs], |rng| {
-            let weights = init::uniform(rng, &[3 * hidden, inputs], bound);
-            if memory.is_some() {
-                weights.narrow(0, 2 * size, size).copy_(&init::orthogonal(rng, hidden, inputs));
+            match memory {
+                // Random gates would weigh each word differently in each unit, which blurs the average.
+                Some(_) => Tensor::cat(&[init::zeros(&[2 * hidden, inputs]), init::orthogonal(rng, hidden, inputs)], 0),
+                None => init::uniform(rng, &[3 * hidden, inputs], bound),
             }
-            weights
         })?;
         let w_hh = builder.dense(&format!("{name}.w_hh"), &[3 * hidden, hidden], |rng| {
             let gain = if memory.is_some() { 0.1 } else { 1.0 };

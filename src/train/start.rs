@@ -17,8 +17,8 @@ use crate::system::progress::{Progress, left};
 use crate::system::random::rng;
 use crate::text::Tokenizer;
 
-/// The most of a budget in minutes that each kind of vectors takes.
-const SHARE: f64 = 0.2;
+/// The most of a budget in minutes that skip-gram takes.
+const SKIPGRAM_SHARE: f64 = 0.2;
 
 pub fn from_file(config: &Config, tokenizer: &Tokenizer) -> Result<Option<Tensor>> {
     let path = &config.vectors.file;
@@ -34,11 +34,11 @@ pub fn vectors(
     backend: Backend,
     seconds: Option<f64>,
 ) -> Result<Tensor> {
-    let (model, seconds) = (&config.model, seconds.map(|seconds| seconds * SHARE));
+    let (model, part) = (&config.model, |share: f64| seconds.map(|seconds| seconds * share));
     let table = match read.map_or_else(|| from_file(config, tokenizer), |read| Ok(Some(read)))? {
         Some(table) => table,
         None if config.vectors.start == VectorStart::Skipgram => {
-            learn("skip-gram", || Skipgram::new(backend, texts, tokenizer, config), seconds)?.finish()
+            learn("skip-gram", || Skipgram::new(backend, texts, tokenizer, config), part(SKIPGRAM_SHARE))?.finish()
         }
         None => {
             let shape = [tokenizer.len(), model.embedding];
@@ -49,7 +49,7 @@ pub fn vectors(
         return Ok(table);
     }
     let learner = || StaticVectors::new(backend, texts, tokenizer, config, table);
-    Ok(learn("static vectors", learner, seconds)?.finish(model.embedding_scale))
+    Ok(learn("static vectors", learner, part(config.vectors.share))?.finish(model.embedding_scale))
 }
 
 fn learn<L: Learner>(name: &str, learner: impl FnOnce() -> Result<L>, seconds: Option<f64>) -> Result<L> {

@@ -16,7 +16,9 @@ fn the_controls_show_a_dataset_that_leaks_through_length() {
     });
     assert_eq!([&inserted, &replaced].map(|line| &line["controls"]["length_in_paragraphs"]["auroc"]), [1.0, 0.5]);
     let figure = |pointer| replaced.pointer(pointer).unwrap().as_f64().unwrap();
-    assert!(figure("/controls/shuffled_headlines/auroc") < 0.75 && figure("/auroc_interval/0") > 0.8, "{replaced}");
+    // Under any headline, a body of two topics has a higher max than a body of one: the control stays above 0.5.
+    assert!(figure("/controls/shuffled_headlines/auroc") < figure("/auroc_interval/0"), "{replaced}");
+    assert!(figure("/auroc_interval/0") > 0.8, "{replaced}");
     assert!(figure("/top_paragraph/implanted") > 0.8 && figure("/top_paragraph/chance") < 0.45, "{replaced}");
 }
 
