@@ -21,10 +21,11 @@ find_incong() {
 
 # Sets `inputs`, the options for incong, `minutes` and `out`. The last two come with their defaults.
 read_arguments() {
-  inputs=() settings=() hardware=() threads=()
+  inputs=() labelled=() settings=() hardware=() threads=()
   while [ $# -gt 0 ]; do
     case $1 in
       -h | --help) usage; exit ;;
+      --labelled) labelled=("$1") ;;
       --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}"; continue ;;
       --*) [ $# -ge 2 ] || wrong_usage "$1 needs a value" ;;&
       --config | --set | --seed) settings+=("$1" "$2"); shift ;;
@@ -50,7 +51,7 @@ find_dataset() {
   local sources
   sources=$(realpath -m -- "${inputs[@]}")
   if [ ! -e "$dataset/dataset.json" ]; then
-    "$incong" build-dataset "${inputs[@]}" --out "$dataset" "${settings[@]}" "${threads[@]}" >&2
+    "$incong" build-dataset "${inputs[@]}" --out "$dataset" "${labelled[@]}" "${settings[@]}" "${threads[@]}" >&2
     echo "$sources" > "$out/sources.txt"
   elif [ "$sources" != "$(cat "$out/sources.txt" 2>/dev/null || echo "$sources")" ]; then
     echo "$(basename "$0"): $out was made from $(paste -sd ' ' "$out/sources.txt"): name another --out" >&2

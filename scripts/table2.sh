@@ -3,7 +3,7 @@
 # Run again, it skips the rows that are done and resumes one that was broken off.
 # usage: scripts/table2.sh CORPUS...|DATASET [CONFIG.toml] [MINUTES] [--out OUT]
 #   MINUTES is for each row (5); OUT is runs/table2. They can also be given as --config and --minutes.
-#   --set, --seed, --device and --threads go to incong. INCONG names a prebuilt binary.
+#   --labelled, --set, --seed, --device and --threads go to incong. INCONG names a prebuilt binary.
 source "$(dirname "$0")/common.sh"
 
 minutes=5 out=runs/table2 runs=()

@@ -54,6 +54,6 @@ impl Arguments {
         let (settings, began) = (self.settings.layers(), Instant::now());
         let job = Job { design, data, out, settings, max_minutes, began, resume, overwrite, device };
         interrupt::listen()?;
-        super::print(&report::runs::trained(&job.out, &job.train()?))
+        super::print(&report::runs::trained(design, &job.out, &job.train()?))
     }
 }

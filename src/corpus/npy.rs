@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::fields::Values;
 use super::{Article, Row, Rows};
@@ -33,8 +33,8 @@ pub fn dictionary(path: &Path) -> Result<Vec<String>> {
     Ok(tokens)
 }
 
-/// The paragraphs that a row of ids spells.
-fn spell(row: &[f64], tokens: &[String], part: &str) -> Result<Vec<String>, String> {
+/// The paragraphs that a row of ids spells, or an id that has no token.
+fn spell(row: &[f64], tokens: &[String]) -> Result<Vec<String>, f64> {
     let (mut paragraphs, mut open) = (Vec::new(), String::new());
     let mut close = |open: &mut String| {
         paragraphs.extend(Some(open.trim_end_matches(SENTENCE_END)).filter(|text| !text.is_empty()).map(String::from));
@@ -42,7 +42,7 @@ fn spell(row: &[f64], tokens: &[String], part: &str) -> Result<Vec<String>, Stri
     };
     for &id in row.iter().filter(|&&id| id != 0.0) {
         let token = tokens.get(id as usize).filter(|_| id as usize as f64 == id);
-        match token.ok_or_else(|| format!("the {part} has the id {id}, and the dictionary has {}", tokens.len()))? {
+        match token.ok_or(id)? {
             token if token == DELIMITERS[0] => open.extend(open.ends_with(TOKEN_END).then_some(SENTENCE_END)),
             token if token == DELIMITERS[1] => close(&mut open),
             token => {
@@ -57,7 +57,7 @@ fn spell(row: &[f64], tokens: &[String], part: &str) -> Result<Vec<String>, Stri
 }
 
 /// `path` is any of a split's three files.
-pub(super) fn rows(path: &Path) -> Result<Rows> {
+pub(super) fn rows(path: &Path, labelled: bool) -> Result<Rows> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let stem = PARTS.iter().find_map(|part| name.strip_suffix(part));
     ensure!(stem.is_some(), "its name does not end in any of {}", PARTS.join(", "));
@@ -69,15 +69,23 @@ pub(super) fn rows(path: &Path) -> Result<Rows> {
         ensure!(other.rows == titles.rows, "{name} has {} rows, and {first} has {}", other.rows, titles.rows);
     }
     ensure!(labels.columns() == 1, "{} has {} columns, not one", labels.path.display(), labels.columns());
-    let tokens = dictionary(&path.with_file_name("..").join(DICTIONARY))?;
+    let file = path.with_file_name("..").join(DICTIONARY);
+    let tokens = dictionary(&file)?;
     Ok(Box::new((0..titles.rows).map(move |line| {
-        let (headline, paragraphs) =
-            (spell(titles.next_row()?, &tokens, "title"), spell(bodies.next_row()?, &tokens, "body"));
-        let label = labels.next_row()?[0].to_string();
-        let values = headline.and_then(|headline| {
-            let article = Article { headline: headline.concat(), paragraphs: paragraphs? };
-            Ok(Values { headline: readable(&article.headline), tokenised: Some(article), label, ..Values::default() })
-        });
+        // No bad record: the files do not belong together, and other rows may be misread.
+        let next = |matrix: &mut Matrix| {
+            spell(matrix.next_row()?, &tokens).map_err(|id| {
+                let (name, file) = (matrix.path.display(), file.display());
+                anyhow!("row {line} of {name} has the id {id}, and {file} has {} tokens", tokens.len())
+            })
+        };
+        let article = Article { headline: next(&mut titles)?.concat(), paragraphs: next(&mut bodies)? };
+        let (headline, label) = (readable(&article.headline), labels.next_row()?[0]);
+        let values = if labelled && ![0.0, 1.0].contains(&label) {
+            Err(format!("its label in {} is {label}, not 0 or 1", labels.path.display()))
+        } else {
+            Ok(Values { headline, tokenised: Some(article), label: label.to_string(), ..Values::default() })
+        };
         Ok(Row { line, values })
     })))
 }

@@ -41,7 +41,7 @@ pub fn is_authors_csv(path: &Path) -> bool {
 
 pub fn open(path: &Path, labelled: bool) -> Result<Rows> {
     if npy::is_matrix(path) {
-        return npy::rows(path);
+        return npy::rows(path, labelled);
     }
     let (head, text) = peek(open_text(path)?, 16)?;
     let text: Box<dyn BufRead> = Box::new(BufReader::with_capacity(1 << 16, text));

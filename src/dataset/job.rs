@@ -28,7 +28,8 @@ impl Job {
         for folder in exports() {
             export::check_free(folder)?;
             let path = std::path::absolute(folder)?;
-            ensure!(!taken.contains(&path), "{} is named twice: each output needs its own folder", folder.display());
+            let overlaps = taken.iter().any(|other| other.starts_with(&path) || path.starts_with(other));
+            ensure!(!overlaps, "{} overlaps another: each output needs its own folder", folder.display());
             taken.push(path);
         }
         let folder: &Path = match &self.source.paths[..] {
@@ -38,6 +39,7 @@ impl Job {
                     exports().count() > 0,
                     "{name} is a dataset already: --export-jsonl or --export-npy writes it out"
                 );
+                Dataset::open(stored)?.settle(&self.settings, Config::default(), &[])?;
                 stored
             }
             _ => {

@@ -38,10 +38,11 @@ pub use self::summary::{Lengths, SetSummary, Summary};
 #[cfg(test)]
 pub use self::tests::built_from;
 pub use self::texts::Texts;
-use crate::config::{CleanseConfig, Config, DatasetConfig, Scope};
+use crate::config::{CleanseConfig, Config, DatasetConfig, Layers, Scope};
 use crate::corpus::cleanse::Cleansing;
 use crate::system::files::{map, read_json, read_text};
 use crate::system::folder::{Kind, Manifest};
+use crate::system::progress::note;
 use crate::text::WordCounts;
 
 static KIND: Kind = Kind { noun: "dataset", format_version: 1, command: "incong build-dataset" };
@@ -121,6 +122,20 @@ impl Dataset {
 
     pub fn about(&self) -> &About {
         &self.manifest.about
+    }
+
+    /// `settings` over `base`, but those for cleansing and examples are this dataset's, whatever the user's say.
+    pub fn settle(&self, settings: &Layers, base: Config, scopes: &[Scope]) -> Result<Config> {
+        let About { origin, cleanse, dataset, .. } = self.about();
+        let with_ours = |config| Config { cleanse: cleanse.clone(), dataset: dataset.clone(), ..config };
+        let asked = settings.over(with_ours(base), scopes)?;
+        let config = with_ours(asked.clone());
+        let ignored = config.differences(&asked)?.join("; ");
+        if !ignored.is_empty() && *origin == Origin::Built {
+            let name = self.folder.display();
+            note(format!("warning: {name} was built with {ignored}; only building it again can change that"));
+        }
+        Ok(config)
     }
 
     /// Equal for datasets with the same contents.

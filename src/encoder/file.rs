@@ -54,6 +54,10 @@ pub fn read(path: &Path, tokenizer: &Tokenizer, seed: u64) -> Result<Tensor> {
     note(format!("{}: vectors of {width} values for {} of {} tokens", path.display(), vectors.len(), tokenizer.len()));
     let squares: f64 = vectors.iter().copied().flatten().map(|&value| f64::from(value).powi(2)).sum();
     let scale = (squares / (vectors.len() * width) as f64).sqrt();
+    ensure!(scale > 0.0, "{}: the vectors of the training split's words are all zero", path.display());
+    if vectors.len() < tokenizer.len() / 2 {
+        note("warning: most tokens start at random; a file of words fits tokenizer.kind = \"word\" best");
+    }
     let mut table = init::gaussian(&mut rng(seed, "missing vectors", 0), &[tokenizer.len(), width], scale);
     for (row, found) in floats_mut(&mut table).chunks_mut(width).zip(&found.vectors) {
         found.iter().for_each(|(_, vector)| row.copy_from_slice(vector));

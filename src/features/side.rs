@@ -10,6 +10,8 @@ use super::terms::{Bag, grams};
 use crate::text::sentences;
 
 static VADER: LazyLock<SentimentIntensityAnalyzer> = LazyLock::new(SentimentIntensityAnalyzer::new);
+/// VADER's time grows with the square of a sentence's length, so it reads this many bytes of one.
+const VADER_BYTES: usize = 2000;
 
 pub struct Side {
     pub tokens: Vec<u32>,
@@ -48,7 +50,8 @@ impl Side {
 
         let sentences = Vec::from_iter(chunks.iter().flat_map(|chunk| sentences(chunk)));
         let mut sentiment = vec![0.0; if features.terms.english { 4 } else { 0 }];
-        for scores in sentences.iter().filter(|_| features.terms.english).map(|text| VADER.polarity_scores(text)) {
+        for text in sentences.iter().filter(|_| features.terms.english) {
+            let scores = VADER.polarity_scores(&text[..text.floor_char_boundary(VADER_BYTES)]);
             let scores = [scores.compound, scores.neg, scores.neu, scores.pos];
             sentiment.iter_mut().zip(scores).for_each(|(mean, score)| *mean += score as f32 / sentences.len() as f32);
         }

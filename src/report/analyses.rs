@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::plot::{LINES, Plot};
 use super::sheet::{Cell, Sheet};
 use crate::eval::{Evaluation, Figures, Group};
+use crate::model::Architecture;
 
 fn names<const COUNT: usize>(names: [&str; COUNT]) -> Vec<String> {
     names.map(String::from).into()
@@ -19,7 +20,8 @@ fn estimates(figures: &Figures) -> [Cell; 3] {
 }
 
 /// Whether the models' names tell the runs apart, and all met the same data.
-fn one_of_each(all: &[Evaluation]) -> bool {
+fn one_of_each<'a>(all: impl IntoIterator<Item = &'a Evaluation>) -> bool {
+    let all = Vec::from_iter(all);
     BTreeSet::from_iter(all.iter().map(|e| e.design.name())).len() == all.len()
         && all.iter().all(|e| e.data == all[0].data)
 }
@@ -66,7 +68,8 @@ pub fn controls(all: &[Evaluation]) -> Sheet {
 }
 
 fn table2(all: &[Evaluation]) -> Sheet {
-    let models = BTreeSet::from_iter(all.iter().filter(|_| one_of_each(all)).map(|e| e.design.model));
+    let single = || all.iter().filter(|e| e.design.model != Architecture::Ensemble);
+    let models = BTreeSet::from_iter(single().filter(|_| one_of_each(single())).map(|e| e.design.model));
     let row = |model| {
         let cells = |ip| match all.iter().find(|e| (e.design.model, e.design.ip) == (model, ip)) {
             Some(e) => [1, 0].map(|at| estimates(&e.figures)[at].clone()),

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::sheet::Sheet;
 use super::{analyses, html, latex};
@@ -13,12 +13,23 @@ use crate::system::files::{cannot_write, replace};
 use crate::system::progress::note;
 
 const TITLE: &str = "Headline incongruence: evaluation";
+/// The first is written first, and marks the others as ours.
+const DOCUMENTS: [&str; 3] = ["report.html", "report.md", "report.tex"];
 
 /// Fails now, and not after the runs have been measured.
 pub fn check(folder: &Path) -> Result<()> {
     let file = folder.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir());
     ensure!(file.is_none(), "{} is a file: --report takes a folder", file.unwrap_or(folder).display());
-    Ok(())
+    let ours = fs::read_to_string(folder.join(DOCUMENTS[0])).is_ok_and(|page| page.contains(TITLE));
+    let names = analyses::all(&[]).into_iter().map(|sheet| csv_name(&sheet)).chain(DOCUMENTS.map(String::from));
+    match names.map(|name| folder.join(name)).find(|path| !ours && path.exists()) {
+        Some(path) => bail!("{} is not of an earlier report, and would be lost: name another --report", path.display()),
+        None => Ok(()),
+    }
+}
+
+fn csv_name(sheet: &Sheet) -> String {
+    format!("{}.csv", sheet.name)
 }
 
 /// It replaces an earlier report's files, all of them, and leaves any others.
@@ -26,13 +37,13 @@ pub fn write(folder: &Path, evaluations: &[Evaluation]) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
     let write = |name: &str, bytes: &[u8]| replace(&folder.join(name), |file| Ok(file.write_all(bytes)?));
     let sheets = analyses::all(evaluations);
-    sheets.iter().try_for_each(|sheet| write(&format!("{}.csv", sheet.name), &sheet.csv()?))?;
     let filled = || sheets.iter().filter(|sheet| !sheet.rows.is_empty());
     let tables =
         |format: fn(&Sheet) -> String| Vec::from_iter(filled().filter(|s| !s.only_plotted).map(format)).join("\n");
-    write("report.md", format!("# {TITLE}\n\n{}", tables(Sheet::markdown)).as_bytes())?;
-    write("report.tex", tables(latex::table).as_bytes())?;
-    write("report.html", html::page(TITLE, filled())?.as_bytes())?;
-    note(format!("wrote the report: {}", folder.join("report.html").display()));
+    let documents =
+        [html::page(TITLE, filled())?, format!("# {TITLE}\n\n{}", tables(Sheet::markdown)), tables(latex::table)];
+    DOCUMENTS.iter().zip(documents).try_for_each(|(name, text)| write(name, text.as_bytes()))?;
+    sheets.iter().try_for_each(|sheet| write(&csv_name(sheet), &sheet.csv()?))?;
+    note(format!("wrote the report: {}", folder.join(DOCUMENTS[0]).display()));
     Ok(())
 }

@@ -1,14 +1,18 @@
 //! How training ended, and how runs measure.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{analyses, table};
 use crate::eval::Evaluation;
+use crate::model::Design;
 use crate::run::ensemble::Weighing;
 use crate::train::Outcome;
 
-pub fn trained(run: &Path, outcome: &Outcome) -> String {
+pub fn trained(design: Design, run: &Path, outcome: &Outcome) -> String {
     let Outcome { steps, tokens, seconds, best, .. } = outcome;
+    if design.is_shallow() {
+        return format!("{} holds the best candidate of {steps}: AUROC {:.4} on dev.", run.display(), best.dev_auroc);
+    }
     let early = if outcome.stopped_early { ", and stopped early as dev no longer gained" } else { "" };
     format!(
         "Trained for {steps} steps at {:.0} tokens a second{early}.\n{} holds the weights of step {}: AUROC {:.4} on dev.",
@@ -23,8 +27,11 @@ pub fn weighed(run: &Path, weighing: &Weighing, aurocs: &[f64]) -> String {
     let members = weighing.members.iter().zip(&weighing.logistic.weights).zip(aurocs);
     let rows = members
         .map(|((run, weight), auroc)| vec![run.display().to_string(), format!("{weight:.3}"), format!("{auroc:.4}")]);
-    let table = table(&["Run", "Weight", "AUROC on dev"], 1, rows);
-    format!("{table}\n\n{} holds their ensemble: AUROC {:.4} on dev.", run.display(), weighing.best.dev_auroc)
+    let (table, auroc) = (table(&["Run", "Weight", "AUROC"], 1, rows), weighing.best.dev_auroc);
+    let chosen =
+        |file: &PathBuf| format!("{}, which chose its weights and threshold: test it on others", file.display());
+    let data = weighing.file.as_ref().map_or("dev".into(), chosen);
+    format!("{table}\n\n{} holds their ensemble: AUROC {auroc:.4} on {data}.", run.display())
 }
 
 pub fn compare(evaluations: &[Evaluation]) -> String {

@@ -18,6 +18,8 @@ use crate::system::files::{cannot_write, read_json, write_json};
 pub struct Weighing {
     /// The runs that were copied, as they were typed.
     pub members: Vec<PathBuf>,
+    /// The labelled file that stood in for dev, if one did.
+    pub file: Option<PathBuf>,
     #[serde(flatten)]
     pub logistic: Logistic,
     pub best: Best,
@@ -69,7 +71,7 @@ impl Run {
 
 impl Ensemble {
     pub(super) fn open(run: &Run, device: Device) -> Result<(Self, Best)> {
-        let Weighing { members, logistic, best } = run.weighing()?;
+        let Weighing { members, logistic, best, .. } = run.weighing()?;
         let members = (0..members.len()).map(|at| Detector::open(run.folder.join(member(at)), device));
         Ok((Self { members: members.collect::<Result<_>>()?, logistic }, best))
     }

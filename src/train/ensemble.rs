@@ -56,7 +56,8 @@ impl Job {
         let all =
             scored(&Vec::from_iter((0..labels.len()).map(|at| logistic.logit(inputs.iter().map(|input| input[at])))));
         let best = Best { step: 0, dev_auroc: auroc(&all)?, threshold: all.best_threshold() };
-        let weighing = Weighing { members: self.runs.clone(), logistic, best };
+        let file = cases.fingerprint.is_none().then(|| data.clone());
+        let weighing = Weighing { members: self.runs.clone(), file, logistic, best };
 
         // A file that it was weighed on is nothing to measure it on later.
         let first = runs[0].about();
@@ -64,7 +65,8 @@ impl Job {
             Some(fingerprint) => (data, fingerprint),
             None => (first.dataset.clone(), first.dataset_fingerprint.clone()),
         };
-        let about = About { design: Design { model: Architecture::Ensemble, ip: false }, dataset, dataset_fingerprint };
+        let ip = runs.iter().all(|run| run.about().design.ip);
+        let about = About { design: Design { model: Architecture::Ensemble, ip }, dataset, dataset_fingerprint };
         ensemble::create(&self.out, self.overwrite, about, &weighing)?;
         Ok((weighing, aurocs))
     }

@@ -71,6 +71,9 @@ impl Job {
         if result.exists() {
             run.weights()?;
             note(format!("{} has already finished", run.folder.display()));
+            if let Some(minutes) = self.max_minutes.filter(|&minutes| minutes != config.train.max_minutes) {
+                note(format!("warning: it was not given {minutes} minutes at its start: for that, name another --out"));
+            }
             return read_json(&result);
         }
         let (training, dev) = (&Training::open(&dataset)?, Dev::open(&dataset)?);
@@ -93,24 +96,9 @@ impl Job {
         [&self.design.scopes(), dataset.about().origin.scopes()].concat()
     }
 
-    /// The settings for cleansing and examples are the dataset's, whatever the user's say.
-    fn resolve(&self, base: Config, dataset: &Dataset) -> Result<Config> {
-        let (cleanse, made_by) = (&dataset.about().cleanse, &dataset.about().dataset);
-        let with_datasets = |config| Config { cleanse: cleanse.clone(), dataset: made_by.clone(), ..config };
-        let asked = self.settings.over(with_datasets(base), &self.scopes(dataset))?;
-        let config = with_datasets(asked.clone());
-        let ignored = config.differences(&asked)?.join("; ");
-        if !ignored.is_empty() && dataset.about().origin == Origin::Built {
-            note(format!(
-                "warning: {} was built with {ignored}; only build-dataset can change that",
-                self.data.display()
-            ));
-        }
-        Ok(config)
-    }
-
     fn create(&self, dataset: &Dataset) -> Result<(Run, Config, Option<Tensor>)> {
-        let mut config = self.resolve(Config::defaults(&self.scopes(dataset)), dataset)?;
+        let mut config =
+            dataset.settle(&self.settings, Config::defaults(&self.scopes(dataset)), &self.scopes(dataset))?;
         config.train.max_minutes = self.max_minutes.unwrap_or(config.train.max_minutes);
         if self.design.ip && dataset.about().origin == Origin::Built {
             config.check_for_ip()?;
@@ -153,7 +141,7 @@ impl Job {
             about.dataset.display()
         );
         let config = run.config()?;
-        let mut asked = self.resolve(config.clone(), dataset)?;
+        let mut asked = dataset.settle(&self.settings, config.clone(), &self.scopes(dataset))?;
         if !config.vectors.file.as_os_str().is_empty() {
             asked.model.embedding = config.model.embedding;
         }

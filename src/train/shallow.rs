@@ -69,7 +69,7 @@ pub fn train(mut session: Session) -> Result<Outcome> {
     for (classifier, step) in candidates.iter().zip(1..) {
         let found = measure(&**classifier)?;
         let (auroc, count) = (found.auroc, found.scored.len());
-        note(format!("step {step}, {}: AUROC {auroc:.4} on {count} dev articles", classifier.describe()));
+        note(format!("candidate {step}, {}: AUROC {auroc:.4} on {count} dev articles", classifier.describe()));
         log.write(&Line { step, tokens, seconds, loss: found.loss, learning_rate: None, dev_auroc: Some(auroc) })?;
         measured.push(found);
     }

@@ -46,11 +46,11 @@ fn a_broken_release_is_named_and_leaves_no_dataset() {
         ("cp W_embedding.npy dev/dev_body.npy", ["dev_body.npy has 10 rows", "has 4"]),
         ("rm test/test_body.npy", ["test_body.npy", "No such file"]),
         ("sed -i 1d dic_mincutN.txt", ["dic_mincutN.txt", "line 1 should be empty"]),
-        ("sed -i '$d' dic_mincutN.txt", ["train_title.npy: row 1", "the body has the id 9, and the dictionary has 9"]),
+        ("sed -i '$d' dic_mincutN.txt", ["train_body.npy has the id 9", "dic_mincutN.txt has 9 tokens"]),
     ] {
         let folder = with_released();
         folder.shell(&format!("cd released/whole && {damage}"));
-        folder.fails("build-dataset released --strict", &parts);
+        folder.fails("build-dataset released", &parts);
         assert_eq!(folder.list(""), ["released", "small.toml"]);
     }
 }
@@ -67,13 +67,27 @@ fn both_exports_come_back_as_the_same_sets() {
     for name in ["train", "dev", "test", "para/train"] {
         let [ours, from_ids] = ["text", "ids2"].map(|out| exported(&folder, &format!("{out}/{name}")));
         assert!(ours.iter().map(letters).eq(from_ids.iter().map(letters)), "{name}");
-        assert!(name.starts_with("para") || ours == exported(&folder, &format!("text2/{name}")));
+        assert!(ours == exported(&folder, &format!("text2/{name}")), "{name}");
     }
     assert_eq!(folder.list("ids/para/test"), ["data_para_test.pkl", "test_label.npy"]);
     let loaded = folder.shell(
         "python3 -c \"import pickle; d = pickle.load(open('ids/whole/dic_mincutN.pkl', 'rb')); print(*d, sep='\\n')\"",
     );
     assert_eq!(loaded.out, folder.text("ids/whole/dic_mincutN.txt"));
+}
+
+#[test]
+fn no_file_changes_its_split_or_is_left_out_unsaid() {
+    let folder = Folder::with_dataset(&ENGLISH);
+    folder.fails("build-dataset dataset --export-npy x --export-jsonl x/text", &["each output needs its own folder"]);
+    let exporting = folder.ok("build-dataset dataset --export-jsonl text --set dataset.implant=insert").err;
+    assert!(exporting.contains("was built with dataset.implant"), "{exporting}");
+    folder.shell("cd text; mv dev.jsonl devset.jsonl; mv test.jsonl holdout.jsonl");
+    let notes = folder.ok("build-dataset text --out a").err;
+    let expected = ["dev: text/devset.jsonl", "test: split off from train", "text/holdout.jsonl is left out"];
+    assert!(expected.iter().all(|note| notes.contains(note)), "{notes}");
+    folder
+        .fails("build-dataset text/train.jsonl text/holdout.jsonl --labelled --out b", &["holdout.jsonl", "no split"]);
 }
 
 #[test]
@@ -140,6 +154,6 @@ fn the_fnc_1_script_reports_six_models_and_four_ensembles() {
     let folder = with_fnc();
     let output = folder.shell("$1/scripts/fnc1.sh fnc --config small.toml --out f");
     assert_eq!(output.code, Some(0), "{}", output.err);
-    assert_eq!(folder.text("f/report/runs.csv").lines().count(), 11);
+    assert_eq!(["runs", "table2"].map(|name| folder.text(&format!("f/report/{name}.csv")).lines().count()), [11, 7]);
     assert!(folder.auroc("f/xgb+ahde") > 0.95);
 }

@@ -67,6 +67,11 @@ fn an_ensemble_trusts_the_better_run_and_needs_no_other_folder() {
     folder.fails("ensemble good poor --out good --overwrite", &["good would be lost"]);
     folder.ok("ensemble good poor --out both");
     folder.ok("ensemble both poor --out nested");
+    folder.ok("build-dataset dataset --export-jsonl text");
+    assert!(
+        folder.ok("ensemble good good --data text/dev.jsonl --out ip").out.contains("on text/dev.jsonl, which chose")
+    );
+    assert_eq!(["both", "ip"].map(|run| folder.eval(run)["ip"].clone()), [false, true]);
     let good = folder.auroc("good");
     assert_eq!(folder.shell("rm -r good poor").code, Some(0));
     assert!(["both", "nested"].iter().all(|run| folder.auroc(run) > good - 0.02));
@@ -81,6 +86,8 @@ fn a_file_of_vectors_sets_the_embeddings_and_their_width() {
     let folder = Folder::with_dataset(&ENGLISH);
     folder.write("bad.vec", "ferry 1 2 3\nboat 1 2\n");
     folder.fails("train --model cde --set vectors.file=bad.vec", &["bad.vec", "line 2"]);
+    folder.write("zero.vec", "ferry 0 0 0\n");
+    folder.fails("train --model cde --set vectors.file=zero.vec", &["zero.vec", "all zero"]);
     assert!(!folder.path("runs").exists());
 
     folder.write("good.vec", "2 3\nferry 0.25 0.5 0.75\nunheard 1 2 3\n");
@@ -89,7 +96,8 @@ fn a_file_of_vectors_sets_the_embeddings_and_their_width() {
     assert!(folder.ok(train).err.contains("vectors of 3 values for 1 of"));
     let row = [0.25f32, 0.5, 0.75].map(f32::to_le_bytes).concat();
     assert!(folder.read("runs/cde/weights.safetensors").windows(12).any(|bytes| bytes == row));
-    assert!(folder.ok(train).err.contains("already finished"));
+    let again = folder.ok(&format!("{train} --max-minutes 9")).err;
+    assert!(again.contains("already finished") && again.contains("not given 9 minutes"), "{again}");
     folder.ok("train --model xgb --config small.toml --set vectors.file=good.vec");
     assert_eq!(folder.eval("runs/xgb")["model"], json!("xgb"));
 }

@@ -28,6 +28,8 @@ fn a_runs_name_stays_text_in_every_format() {
     fs::rename(folder.path("run"), folder.path(name)).unwrap();
     folder.write("out/notes.txt", "mine");
     folder.fails(&format!("eval {name} --report out/notes.txt"), &["out/notes.txt is a file"]);
+    folder.write("thesis/report.tex", "mine");
+    folder.fails(&format!("eval {name} --report thesis"), &["thesis/report.tex is not of an earlier report"]);
     folder.ok(&format!("eval {name} {name} --report out"));
     for (file, text) in [
         ("report.html", "=&lt;b&gt;a|b&amp;c_d%"),

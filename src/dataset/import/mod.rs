@@ -22,6 +22,7 @@ use crate::system::interrupt;
 use crate::system::progress::Progress;
 
 pub fn import(plan: &Plan, config: &Config, staged: Staged) -> Result<()> {
+    plan.announce();
     let mut summary = Summary::default();
     let [train, dev, test] = Split::ALL.map(|split| Writer::create(&staged.path().join(split.name()), split));
     let mut writers = [train?, dev?, test?];
