@@ -50,6 +50,7 @@ impl Plot {
             .max_light_lines(0)
             .bold_line_style(RGBColor(232, 232, 232))
             .label_style(("sans-serif", 14))
+            .x_label_style(("sans-serif", if self.ticks.len() > 8 { 11 } else { 14 }))
             .x_labels(if square { 11 } else { self.ticks.len() + 1 })
             .x_label_formatter(&tick)
             .x_desc(self.axes[0])
