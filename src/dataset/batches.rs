@@ -1,45 +1,13 @@
 //! Training batches. Each is a function of the seed and its step, so a resumed run meets the same ones.
 
-use anyhow::Result;
-use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::example::Example;
 use super::implant::Implanter;
-use super::{Batch, Dataset, Origin, ParagraphSet, Split, Store, Texts};
+use super::{Batch, Origin, ParagraphSet, Store, Training};
 use crate::config::{Config, DatasetConfig, Examples, TrainConfig};
 use crate::system::random::{Rng, permutation, rng, subset};
 use crate::text::count_words;
-
-/// A dataset's training split.
-pub struct Training<'a> {
-    dataset: &'a Dataset,
-    store: Store,
-    examples: Vec<Example>,
-    paragraphs: Option<ParagraphSet>,
-}
-
-impl<'a> Training<'a> {
-    pub fn open(dataset: &'a Dataset) -> Result<Self> {
-        let (store, examples) = (dataset.articles(Split::Train)?, dataset.examples(Split::Train)?);
-        Ok(Self { dataset, store, examples, paragraphs: dataset.paragraphs(Split::Train)? })
-    }
-
-    pub fn len(&self) -> usize {
-        self.store.len()
-    }
-
-    pub fn texts(&self) -> Texts<'_> {
-        let mut articles = Vec::from_iter(0..self.store.len());
-        if self.dataset.about().origin != Origin::Built {
-            // Each body once, under a headline that fits it if it has one.
-            articles.sort_by_key(|&article| (self.store.group(article), self.examples[article].label));
-            articles.dedup_by_key(|article| self.store.group(*article));
-            articles.shuffle(&mut rng(0, "texts", 0));
-        }
-        Texts { store: &self.store, articles }
-    }
-}
 
 enum Supply<'a> {
     /// Under IP, these train through the max.

@@ -20,6 +20,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod training;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -29,7 +30,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, Pairs};
-pub use self::batches::{Batches, Training};
+pub use self::batches::Batches;
 pub use self::example::{Example, Story};
 pub use self::job::Job;
 use self::paragraphs::ParagraphSet;
@@ -38,6 +39,7 @@ pub use self::summary::{Lengths, SetSummary, Summary};
 #[cfg(test)]
 pub use self::tests::built_from;
 pub use self::texts::Texts;
+pub use self::training::Training;
 use crate::config::{CleanseConfig, Config, DatasetConfig, Layers, Scope};
 use crate::corpus::cleanse::Cleansing;
 use crate::system::files::{map, read_json, read_text};

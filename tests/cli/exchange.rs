@@ -143,6 +143,10 @@ fn fnc_1_is_joined_and_its_dev_shares_no_body_with_train() {
     let sets = ["train", "dev", "test"].map(|split| exported(&folder, &format!("out/{split}")));
     let count = |lines: &Vec<Value>| (lines.len(), lines.iter().filter(|line| line["label"] == 1).count());
     assert_eq!(sets.each_ref().map(count), [(297, 198), (33, 22), (120, 80)]);
+    let fits = |lines: &[Value], headline: &Value| lines.iter().any(|l| l["headline"] == *headline && l["label"] == 0);
+    let fair = sets[0].iter().filter(|line| !fits(&sets[1], &line["headline"])).count();
+    let training = folder.ok("train --model hre --config small.toml --set train.steps=1").err;
+    assert!(fair < 297 && training.contains(&format!("with {fair} articles")), "{fair}: {training}");
     let [train, dev, _] = sets.map(|lines| BTreeSet::from_iter(lines.iter().map(|line| line["body"].to_string())));
     assert!(train.is_disjoint(&dev));
     folder.shell("rm fnc/train_bodies.csv.gz");
