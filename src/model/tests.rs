@@ -20,12 +20,19 @@ fn tokenizer() -> Tokenizer {
 const NETWORKS: [Architecture; 4] = [Architecture::Cde, Architecture::Rde, Architecture::Ahde, Architecture::Hre];
 
 fn network(model: Architecture, backend: Backend) -> Neural {
+    network_with(model, backend, true)
+}
+
+/// The paper's equations have no `unit`.
+fn network_with(model: Architecture, backend: Backend, unit: bool) -> Neural {
     let sizes = ModelConfig {
         embedding: 12,
         word_hidden: 20,
         paragraph_hidden: 9,
         chunk_tokens: 16,
         filters: 7,
+        widths: vec![1, 3, 5, 7, 9],
+        unit,
         ..Default::default()
     };
     let config = Config { model: ModelConfig { start: Start::Random, ..sizes }, ..Default::default() };
@@ -87,7 +94,7 @@ fn the_networks_are_equations_1_to_5_and_ip_is_equation_6() {
     for (model, backend) in
         NETWORKS.into_iter().flat_map(|model| [(model, Backend::Kernels(Isa::best())), (model, REFERENCE)])
     {
-        let (neural, story) = (network(model, backend), story());
+        let (neural, story) = (network_with(model, backend, false), story());
         let verdict = |ip| Design { model, ip }.wrap(&neural).judge(std::slice::from_ref(&story)).remove(0);
         let expected = |chunks: &[&str]| equations(model, &neural, story.headline, chunks);
         assert!((verdict(false).score - expected(&story.paragraphs)).abs() < 2e-6, "{model:?} {backend:?}");
