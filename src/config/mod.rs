@@ -58,6 +58,7 @@ vectors = { start = "skipgram", steps = 0 }
 model.embedding = 300
 train = { epochs = 2, negatives = 0 }
 for.ip.train.negatives = 1
+for.labelled = { model.embedding = 100, xgb.depth = 4, xgb.column_sample = 0.1 }
 [for.svm]
 vectors = { start = "skipgram", steps = 0 }
 model.embedding = 300
