@@ -12,7 +12,7 @@ pub fn authors_header(head: &Head) -> Option<Header> {
     if head.header(|names| Field::missing(names, false, "column")).is_ok() {
         return None;
     }
-    let fit = |cells: &[String]| cells[0].trim().parse::<u64>().is_ok() && says_incongruent(&cells[3]).is_ok();
+    let fit = |cells: &[String]| cells[0].trim().parse::<f64>().is_ok() && says_incongruent(&cells[3]).is_ok();
     head.implied_header(&["id", "headline", "body", "label"], fit)
 }
 

@@ -81,7 +81,8 @@ impl Head {
 
     /// A header of these `names` for a file that has none, if its first rows with so many cells mostly `fit`.
     pub fn implied_header(&self, names: &[&str], fit: impl Fn(&[String]) -> bool) -> Option<Header> {
-        let mut rows = Vec::from_iter(self.rows.iter().filter(|row| row.names.len() == names.len()));
+        let width = |row: &Header| row.names.iter().rposition(|cell| !cell.trim().is_empty()).map(|last| last + 1);
+        let mut rows = Vec::from_iter(self.rows.iter().filter(|row| width(row) == Some(names.len())));
         rows.sort_by_key(|row| row.end);
         rows.truncate(3);
         let fitting = Vec::from_iter(rows.iter().filter(|row| fit(&row.names)));

@@ -39,13 +39,18 @@ pub(super) fn is_stances(path: &Path, head: &Head) -> bool {
     named && head.header(|names| super::fields::Field::missing(names, false, "column")).is_err()
 }
 
+/// A data frame may write the id 7 as 7.0.
+fn key(id: &str) -> &str {
+    id.trim().trim_end_matches(".0")
+}
+
 /// Each body by its id; and the first bad row, which may be that of a body that is then missed.
 fn bodies(path: &Path) -> Result<(HashMap<String, String>, String)> {
     let (mut bodies, mut first_bad) = (HashMap::default(), None);
     for row in columns(Head::read(open_text(path)?)?, ["Body ID", "articleBody"], 2)? {
         match row? {
             (line, Ok([id, body])) => {
-                let known = bodies.entry(id.trim().to_string()).or_insert_with(|| body.clone());
+                let known = bodies.entry(key(&id).to_string()).or_insert_with(|| body.clone());
                 ensure!(*known == body, "line {line}: an earlier body also has the Body ID {}", excerpt(&id));
             }
             (line, Err(cause)) => drop(first_bad.get_or_insert(format!(", whose line {line} is bad: {cause}"))),
@@ -71,7 +76,7 @@ pub(super) fn rows(path: &Path, head: Head, labelled: bool) -> Result<Rows> {
             }
             _ => "",
         };
-        let body = bodies.get(id.trim()).ok_or_else(absent)?.clone();
+        let body = bodies.get(key(&id)).ok_or_else(absent)?.clone();
         Ok(Values { headline, body, label: label.into(), ..Values::default() })
     };
     Ok(Box::new(stances.map(move |row| row.map(|(line, cells)| Row { line, values: cells.and_then(&values) }))))

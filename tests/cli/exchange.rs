@@ -97,7 +97,7 @@ fn the_authors_csv_needs_no_flag_and_ip_learns_through_the_max() {
     let row = |(at, line): (usize, &Value)| {
         let [headline, body] =
             ["headline", "body"].map(|key| line[key].as_str().unwrap().replace("\n\n", " <EOS> <EOP> "));
-        format!("{at},{headline},\"{body}\",{}\r\n", line["label"])
+        format!("{at}.0,{headline},\"{body}\",{},\r\n", line["label"])
     };
     let lines = ["train", "dev", "test"].map(|split| exported(&folder, &format!("text/{split}"))).concat();
     folder.write("theirs.csv", String::from_iter(lines.iter().enumerate().map(row)));
@@ -116,7 +116,7 @@ fn with_fnc() -> Folder {
     let (folder, articles) = (Folder::new(), json_lines(&news::corpus(&ENGLISH, 150, 2..=3)));
     let text = |at: usize, key: &str| articles[at % 150][key].as_str().unwrap();
     for (name, ids) in [("train", 0..110), ("competition_test", 110..150)] {
-        let bodies = String::from_iter(ids.clone().map(|id| format!("{id},\"{}\"\n", text(id, "body"))));
+        let bodies = String::from_iter(ids.clone().map(|id| format!("{id}.0,\"{}\"\n", text(id, "body"))));
         let stances = ["discuss", "unrelated", "unrelated"].into_iter().enumerate();
         let stances = stances.flat_map(|(shift, stance)| {
             ids.clone().map(move |id| format!("{},{id},{stance}\n", text(id + shift, "headline")))
