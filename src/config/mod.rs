@@ -53,6 +53,10 @@ labelled = { dataset.dev = 0.1 }
 ids = { tokenizer.kind = "word", tokenizer.size = 300_000 }
 hre = { vectors.start = "skipgram", model.paragraph_hidden = 256 }
 rde = { model.memory = [5.0, 8.0], for.ip.model.memory = [4.0, 6.0] }
+[for.ahde.for.ip]
+vectors = { steps = 700, share = 0.2 }
+model = { unit = false, memory = [1.0, 5.0], dropout = 0.1 }
+train = { learning_rate = 0.003, embedding_rate = 2.0 }
 [for.xgb]
 vectors = { start = "skipgram", steps = 0 }
 model.embedding = 300
