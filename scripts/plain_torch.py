@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 WIDTH, FILTERS, TAPS = 300, 200, (1, 3, 5, 7, 9)
 BATCH, BODY_TOKENS, STEPS = 64, 4096, 3
-# Texts in a bucket: the fastest of 4, 8, 16 and 32 for each model.
+# Texts in a bucket. Smaller ones pad less, and larger ones multiply faster; --bucket tries another size.
 BUCKET = {"cde": 4, "rde": 16}
 
 
