@@ -2,6 +2,9 @@
 
 use std::time::Instant;
 
+/// Time counts in whole parts of this many, so that a run which its steps bound does not depend on the clock at all.
+const TICKS: f64 = 1000.0;
+
 pub struct Budget {
     steps: u64,
     /// The start of the command, and the seconds that it may take.
@@ -27,7 +30,8 @@ impl Budget {
         let (start, before) = self.origin;
         let by_time = |seconds: f64| {
             let end = seconds - self.reserve;
-            if now >= end { 1.0 } else { before + (1.0 - before) * (now - start) / (end - start) }
+            let ticks = (TICKS * (now - start) / (end - start)).floor();
+            if now >= end { 1.0 } else { before + (1.0 - before) * ticks / TICKS }
         };
         self.seconds.map_or(0.0, by_time).max(steps as f64 / self.steps as f64).min(1.0)
     }
@@ -54,5 +58,11 @@ mod tests {
         assert_eq!([10.0, 30.0, 50.0, 70.0].map(|now| timed.progress_at(1, now)), [0.5, 0.75, 1.0, 1.0]);
         assert_eq!(timed.progress_at(90, 30.0), 0.9);
         assert_eq!(Budget { seconds: None, ..timed }.progress_at(1, 1e9), 0.01);
+    }
+
+    #[test]
+    fn ample_time_leaves_even_the_first_step_as_it_is_with_no_limit() {
+        let timed = Budget { steps: 100, began: Instant::now(), seconds: Some(360.0), reserve: 0.0, origin: (1.0, 0.0) };
+        assert_eq!([timed.progress_at(0, 1.001), timed.progress_at(1, 2.0)], [0.0, 0.01]);
     }
 }
