@@ -13,8 +13,8 @@ use crate::report;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  incong eval runs/ahde runs/ahde-ip --data labelled.jsonl --report report")]
 pub struct Arguments {
-    /// Folders that train or ensemble made
-    #[arg(required = true)]
+    /// Folders that train or ensemble made [default, with --data: the built-in detector]
+    #[arg(required_unless_present = "data")]
     run: Vec<PathBuf>,
     /// A dataset, or a file of articles with a label, 1 being incongruent [default: each run's dataset]
     #[arg(long, value_name = "DATASET|FILE")]

@@ -13,7 +13,9 @@ use crate::train::Job;
 
 /// Train a model on a dataset, keeping the weights that do best on dev
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  incong train --model ahde --ip --max-minutes 15")]
+#[command(after_help = "Examples:
+  incong train --model graph --max-minutes 15
+  incong train --model ahde --ip --config configs/paper.toml")]
 pub struct Arguments {
     /// The model to train
     #[arg(long)]
@@ -21,6 +23,9 @@ pub struct Arguments {
     /// Compare the headline with each paragraph alone: the independent paragraph method
     #[arg(long)]
     ip: bool,
+    /// Give the graph model a sentence encoder of the BERT family, by its Hugging Face id or its folder
+    #[arg(long, value_name = "ID|DIR")]
+    transformer: Option<String>,
     /// The folder that build-dataset made
     #[arg(long, value_name = "DIR", default_value = "dataset")]
     data: PathBuf,
@@ -46,12 +51,23 @@ fn minutes(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&minutes| minutes > 0.0 && minutes <= 1e7).ok_or("give a number of minutes above 0")
 }
 
+fn wrong_usage(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}
+
 impl Arguments {
     pub fn run(self) -> Result<()> {
+        let is_graph = self.model == Architecture::Graph;
+        if is_graph && self.ip {
+            wrong_usage("--model graph takes no --ip: it scores each paragraph already, in the light of the others");
+        } else if !is_graph && self.transformer.is_some() {
+            wrong_usage("--transformer is for --model graph alone");
+        }
         let Self { data, max_minutes, resume, overwrite, hardware: Hardware { device }, .. } = self;
         let design = Design { model: self.model, ip: self.ip };
         let out = self.out.unwrap_or_else(|| Path::new("runs").join(design.name()));
-        let (settings, began) = (self.settings.layers(), Instant::now());
+        let (mut settings, began) = (self.settings.layers(), Instant::now());
+        settings.values.extend(self.transformer.map(|name| ("graph.transformer".into(), toml::Value::from(name).to_string())));
         let job = Job { design, data, out, settings, max_minutes, began, resume, overwrite, device };
         interrupt::listen()?;
         super::print(&report::runs::trained(design, &job.out, &job.train()?))

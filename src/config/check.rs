@@ -15,7 +15,7 @@ fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>
 impl Config {
     /// Checks each value by itself.
     pub(super) fn check_ranges(&self) -> Result<()> {
-        let Config { seed, cleanse, dataset, tokenizer, vectors, model, features, xgb, svm, train, export, .. } = self;
+        let Config { seed, cleanse, dataset, tokenizer, vectors, model, graph, features, xgb, svm, train, export, .. } = self;
         within("seed", *seed, 0..=i64::MAX as u64)?;
         ensure!(cleanse.repeats != 1, "cleanse.repeats is 1, which removes every line: use 2 or more, or 0 for off");
         for (key, size) in [("dataset.dev", dataset.dev), ("dataset.test", dataset.test)] {
@@ -29,6 +29,7 @@ impl Config {
         within("dataset.swapped_headlines", dataset.swapped_headlines, 0.0..=1.0)?;
         within("tokenizer.size", tokenizer.size, 2..=2_000_000)?;
         within("vectors.skipgram_epochs", vectors.skipgram_epochs, 1..=1000)?;
+        within("vectors.epochs", vectors.epochs, 1..=1_000_000)?;
         within("vectors.batch", vectors.batch, 2..=8192)?;
         within("vectors.learning_rate", vectors.learning_rate, 0.0..=10.0)?;
         within("vectors.dropout", vectors.dropout, 0.0..=0.95)?;
@@ -47,6 +48,14 @@ impl Config {
         for &width in &model.widths {
             within("an entry of model.widths", width, 1..=31)?;
         }
+        within("graph.width", graph.width, 16..=512)?;
+        ensure!(graph.width % 16 == 0, "graph.width is {}, but must be a multiple of 16", graph.width);
+        within("graph.rounds", graph.rounds, 0..=16)?;
+        within("graph.swapped_headlines", graph.swapped_headlines, 0.0..=1.0)?;
+        within("graph.similar_donors", graph.similar_donors, 0.0..=1.0)?;
+        within("graph.whole_categories", graph.whole_categories, 0.0..=1.0)?;
+        within("graph.held_out_steps", graph.held_out_steps, 0.05..=1.0)?;
+        within("graph.transformer_share", graph.transformer_share, 0.01..=0.9)?;
         within("features.max_rows", features.max_rows, 16..=100_000_000)?;
         within("xgb.depth", xgb.depth, 1..=20)?;
         within("xgb.eta", xgb.eta, 0.0001..=1.0)?;

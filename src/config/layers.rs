@@ -32,6 +32,10 @@ impl Layers {
             if config.vectors.file != before.vectors.file && config.vectors.file != Path::new("") {
                 config.vectors.file = folder.join(&config.vectors.file);
             }
+            let transformer = folder.join(&config.graph.transformer);
+            if ![&before.graph.transformer, ""].contains(&&*config.graph.transformer) && transformer.is_dir() {
+                config.graph.transformer = transformer.display().to_string();
+            }
         }
         for (key, text) in &self.values {
             let value = text.parse().unwrap_or_else(|_| Value::String(text.clone()));

@@ -35,6 +35,7 @@ settings! {
         tokenizer: TokenizerConfig = TokenizerConfig::default(),
         vectors: VectorsConfig = VectorsConfig::default(),
         model: ModelConfig = ModelConfig::default(),
+        graph: GraphConfig = GraphConfig::default(),
         features: FeaturesConfig = FeaturesConfig::default(),
         xgb: XgbConfig = XgbConfig::default(),
         svm: SvmConfig = SvmConfig::default(),
@@ -57,6 +58,9 @@ rde = { model.memory = [5.0, 8.0], for.ip.model.memory = [4.0, 6.0] }
 vectors = { steps = 700, share = 0.2 }
 model = { unit = false, memory = [1.0, 5.0], dropout = 0.1 }
 train = { learning_rate = 0.003, embedding_rate = 2.0 }
+[for.graph]
+vectors = { steps = 3000, epochs = 100, share = 0.4 }
+train = { batch = 32, learning_rate = 0.003, embedding_rate = 1.0, epochs = 30, dev_passes = 4, patience = 0 }
 [for.xgb]
 vectors = { start = "skipgram", steps = 0 }
 model.embedding = 300
@@ -119,6 +123,8 @@ settings! {
         skipgram_epochs: u64 = 5,
         /// Steps as static vectors, from that start.
         steps: u64 = 1500,
+        /// The most times that they meet an article, on average: a small corpus would be learned by heart.
+        epochs: usize = 40,
         batch: usize = 1024,
         learning_rate: f64 = 0.06,
         /// The share of a text's tokens that a step leaves out.
@@ -151,6 +157,27 @@ settings! {
         start: Start = Start::Matching,
         /// The range of the word GRU's update-gate biases under that start. A unit remembers about e^bias tokens.
         memory: [f64; 2] = [4.0, 6.0],
+    }
+}
+
+settings! {
+    /// The graph model, and the examples that it is drilled on.
+    GraphConfig {
+        width: usize = 48,
+        rounds: usize = 3,
+        without: Vec<Channel> = Vec::new(),
+        /// The share of incongruent examples that get another headline in place of an implant.
+        swapped_headlines: f64 = 0.3,
+        /// The share of donors that are of the target's category.
+        similar_donors: f64 = 0.3,
+        /// The share of categories that are dealt into the folds whole, and so stand for an unseen domain.
+        whole_categories: f64 = 0.0,
+        /// The share of steps on the fold that the vectors have not met.
+        held_out_steps: f64 = 0.7,
+        /// A sentence encoder's Hugging Face id or folder; none if empty.
+        transformer: String = String::new(),
+        /// The most of a budget in minutes that encoding takes.
+        transformer_share: f64 = 0.5,
     }
 }
 
@@ -277,7 +304,12 @@ choice! {
 
 choice! {
     /// What a `[for.SCOPE]` table applies to: a model, IP, imported labels, or token ids.
-    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Ip, Labelled, Ids, }
+    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Graph, Ip, Labelled, Ids, }
+}
+
+choice! {
+    /// What the graph model can do without: a kind of term, or its layer over single words.
+    Channel { Grams, Phrases, Names, Words, }
 }
 
 choice! {
@@ -299,3 +331,5 @@ choice! {
     /// An SVM's kernel. The RBF is approximated by random Fourier features.
     Kernel { Linear, Rbf, }
 }
+
+pub fn x(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) } // TEMP

@@ -24,6 +24,10 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub fn is_implant(self) -> bool {
+        (Fault::Type1..=Fault::Type4).contains(&self)
+    }
+
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

@@ -28,19 +28,29 @@ impl<'a> Implanter<'a> {
 
     /// None if the article is too short for every type that the config allows.
     pub fn draw(&self, target: usize, rng: &mut Rng) -> Option<Example> {
+        self.draw_among(target, self.store.body(target).len(), rng, |rng| self.donors.draws(target, rng))
+    }
+
+    /// For the target's first `own` paragraphs, with donors of the caller's choosing.
+    pub fn draw_among<Draws: Iterator<Item = usize>>(
+        &self,
+        target: usize,
+        own: usize,
+        rng: &mut Rng,
+        donors: impl Fn(Rng) -> Draws,
+    ) -> Option<Example> {
         let mut types = self.config.types.clone();
         types.shuffle(rng);
         types.into_iter().find_map(|number| {
             let fault = [Fault::Type1, Fault::Type2, Fault::Type3, Fault::Type4][usize::from(number) - 1];
-            let donors = self.donors.draws(target, Rng::from_rng(rng));
-            donors
+            donors(Rng::from_rng(rng))
                 .take(TRIES)
-                .find_map(|donor| self.place(fault, target, donor, rng).filter(|example| self.fits(example)))
+                .find_map(|donor| self.place(fault, target, own, donor, rng).filter(|example| self.fits(example, own)))
         })
     }
 
-    fn place(&self, fault: Fault, target: usize, donor: usize, rng: &mut Rng) -> Option<Example> {
-        let (own, foreign) = (self.store.body(target).len(), self.store.body(donor).len());
+    fn place(&self, fault: Fault, target: usize, own: usize, donor: usize, rng: &mut Rng) -> Option<Example> {
+        let foreign = self.store.body(donor).len();
         let (inserts, scattered) = (self.config.implant == Placement::Insert, fault >= Fault::Type3);
         let under_half = if inserts { own - 1 } else { (own - 1) / 2 };
         let most = under_half.min(foreign - usize::from(scattered));
@@ -61,8 +71,9 @@ impl<'a> Implanter<'a> {
     }
 
     /// Whether the implant is under half of the result, and none of it is the target's own text.
-    fn fits(&self, example: &Example) -> bool {
-        let lines = example.lines(self.store, self.config.implant);
+    fn fits(&self, example: &Example, own: usize) -> bool {
+        let mut lines = example.lines(self.store, self.config.implant);
+        lines.truncate(lines.len() - (self.store.body(example.target).len() - own));
         let foreign: Vec<Line> = example.implanted.iter().map(|place| lines[place + 1]).collect();
         let share = |size: fn(&Line) -> u32| {
             let total = |lines: &[Line]| lines.iter().map(|line| f64::from(size(line))).sum::<f64>();

@@ -13,6 +13,10 @@ impl<'a> Texts<'a> {
         self.articles.len()
     }
 
+    pub fn first(&self, count: usize) -> Self {
+        Self { store: self.store, articles: self.articles[..count].to_vec() }
+    }
+
     /// The headline, then the paragraphs.
     pub fn lines(&self, article: usize) -> Vec<&'a str> {
         self.store.lines(self.articles[article]).iter().map(|line| self.store.text(line)).collect()

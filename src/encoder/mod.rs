@@ -1,7 +1,8 @@
-//! Token vectors that are trained apart from the models that use them, or read from a file.
+//! What is learned apart from the models that use it: token vectors, trained or read from a file, and a transformer.
 
 pub mod file;
 pub mod skipgram;
+pub mod transformer;
 pub mod vectors;
 
 use rayon::prelude::*;

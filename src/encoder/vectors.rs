@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use tch::Tensor;
 
 use super::{Frequencies, Learner};
-use crate::config::{Clip, Config, Schedule};
+use crate::config::{Clip, Config, Schedule, x};
 use crate::dataset::Texts;
 use crate::nn::{Backend, Builder, Pass, Weights};
 use crate::optim::{Adam, rate_factor};
@@ -17,8 +17,6 @@ use crate::text::{Ragged, Tokenizer};
 const SHARPNESS: f64 = 20.0;
 /// How often the text to be matched is the headline, and not any line of the article.
 const HEADLINE_SHARE: f64 = 0.25;
-/// No article is met more often than this, on average: a small corpus would be learned by heart.
-const MOST_ROUNDS: usize = 40;
 
 pub struct StaticVectors<'a> {
     texts: &'a Texts<'a>,
@@ -26,7 +24,8 @@ pub struct StaticVectors<'a> {
     config: &'a Config,
     weights: Weights,
     adam: Adam,
-    batch: usize,
+    /// They learn from this many of the first texts: at first, all.
+    pub among: usize,
 }
 
 impl<'a> StaticVectors<'a> {
@@ -44,18 +43,18 @@ impl<'a> StaticVectors<'a> {
         table -= table.mean_dim(0, true, None);
         table *= Tensor::from_slice(&idf).unsqueeze(1) / table.norm_scalaropt_dim(2, 1, true).clamp_min(1e-9);
         let weights = Builder::fresh(backend, config.seed, table).finish(tokenizer.len(), config.model.embedding)?;
-        let batch = config.vectors.batch.min(texts.len());
-        Ok(Self { texts, tokenizer, config, adam: Adam::new(&weights), weights, batch })
+        Ok(Self { texts, tokenizer, config, adam: Adam::new(&weights), weights, among: texts.len() })
     }
 
     /// One headline or paragraph of each article, and then for each, one to three others.
     fn bags(&self, rng: &mut Rng) -> Ragged {
         let (mut anchors, mut others) = (Vec::new(), Vec::new());
-        for article in subset(self.texts.len(), self.batch, rng) {
+        let head = x("HEAD", HEADLINE_SHARE);
+        for article in subset(self.among, self.config.vectors.batch, rng) {
             let lines = self.texts.lines(article);
-            let anchor = if rng.random_bool(HEADLINE_SHARE) { 0 } else { rng.random_range(0..lines.len()) };
+            let anchor = if rng.random_bool(head) { 0 } else { rng.random_range(0..lines.len()) };
             anchors.push(vec![lines[anchor]]);
-            let rest = subset(lines.len() - 1, rng.random_range(1..=3), rng);
+            let rest = subset(lines.len() - 1, rng.random_range(1..=x("OTHERS", 3.0) as usize), rng);
             others.push(rest.into_iter().map(|at| lines[at + usize::from(at >= anchor)]).collect());
         }
         let encode = |lines: Vec<_>| {
@@ -65,6 +64,11 @@ impl<'a> StaticVectors<'a> {
         let mut bags = anchors.into_par_iter().chain(others).map(encode).collect::<Vec<_>>();
         bags.iter_mut().for_each(|bag| bag.retain(|_| rng.random::<f32>() >= self.config.vectors.dropout as f32));
         Ragged::from_iter(bags)
+    }
+
+    /// [tokens, width], as they are now.
+    pub fn table(&self) -> &Tensor {
+        &self.weights.embedding
     }
 
     /// [tokens, width], with this root mean square.
@@ -77,7 +81,8 @@ impl<'a> StaticVectors<'a> {
 
 impl Learner for StaticVectors<'_> {
     fn steps(&self) -> u64 {
-        self.config.vectors.steps.min((MOST_ROUNDS * self.texts.len() / self.batch) as u64)
+        let (vectors, texts) = (&self.config.vectors, self.texts.len());
+        vectors.steps.min((vectors.epochs * texts / vectors.batch.min(texts)) as u64)
     }
 
     fn step(&mut self, step: u64, progress: f64) -> f64 {
@@ -87,11 +92,11 @@ impl Learner for StaticVectors<'_> {
         let rows = pass.embed(&self.weights.embedding, ids, 0.0);
         let sums = pass.sum_bags(&rows, &bags);
         let units = (&sums / sums.norm_scalaropt_dim(2, 1, true).clamp_min(1e-9)).chunk(2, 0);
-        let logits = pass.linear(&(&units[0] * SHARPNESS), &units[1]);
+        let logits = pass.linear(&(&units[0] * x("SHARP", SHARPNESS)), &units[1]);
         // Cross-entropy by rows and by columns. The logits are bounded, so one exponential serves both.
         let odds = logits.exp();
         let totals = odds.sum_dim_intlist(0, false, None).log() + odds.sum_dim_intlist(1, false, None).log();
-        let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * SHARPNESS).mean(None);
+        let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * x("SHARP", SHARPNESS)).mean(None);
         let rate = self.config.vectors.learning_rate * rate_factor(Schedule::Linear, progress);
         self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], (Clip::Global, f64::MAX));
         loss.double_value(&[])

@@ -26,6 +26,9 @@ pub struct Group {
     pub examples: usize,
     pub accuracy: f64,
     pub auroc: Option<f64>,
+    /// The shares of its congruent and of its incongruent articles that are flagged.
+    pub false_alarms: Option<f64>,
+    pub caught: Option<f64>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -80,6 +83,12 @@ impl Case<'_> {
     }
 }
 
+/// The share of one class that is flagged.
+fn flagged(cases: &[&Case], incongruent: bool) -> Option<f64> {
+    let class = || cases.iter().filter(|case| case.label.is_incongruent() == incongruent);
+    class().next().map(|_| class().filter(|case| case.score.flagged).count() as f64 / class().count() as f64)
+}
+
 impl Breakdown {
     pub fn new<'a>(cases: &[Case<'a>], threshold: f64) -> Self {
         let scored = |case: &Case| (case.score.score, case.label.is_incongruent());
@@ -88,14 +97,15 @@ impl Breakdown {
         let groups = |key: fn(&Case<'a>) -> Option<Key>, alone: bool| {
             let mut groups = BTreeMap::<Key, Vec<_>>::new();
             cases.iter().for_each(|case| {
-                key(case).into_iter().for_each(|key| groups.entry(key).or_default().push(scored(case)))
+                key(case).into_iter().for_each(|key| groups.entry(key).or_default().push(case))
             });
-            let group = |((rank, group), own): (Key, Vec<_>)| {
-                let (own, others) = (Scored(own), if alone { &[][..] } else { &congruent.0 });
+            let group = |((rank, group), own): (Key, Vec<&Case>)| {
+                let [false_alarms, caught] = [false, true].map(|class| flagged(&own, class));
+                let (own, others) = (Scored::from_iter(own.into_iter().map(scored)), if alone { &[][..] } else { &congruent.0 });
                 let accuracy = own.accuracy(threshold);
                 let accuracy =
                     if others.is_empty() { accuracy } else { accuracy.midpoint(congruent.accuracy(threshold)) };
-                Group { rank, group, examples: own.len(), accuracy, auroc: Scored([&own.0, others].concat()).auroc() }
+                Group { rank, group, examples: own.len(), accuracy, auroc: Scored([&own.0, others].concat()).auroc(), false_alarms, caught }
             };
             groups.into_iter().map(group).collect()
         };
@@ -128,7 +138,7 @@ mod tests {
             (
                 Label { fault, implanted },
                 scores.len(),
-                Score { score, paragraph_scores: Some(scores.into_iter().map(Some).collect()) },
+                Score { score, flagged: score > 0.5, headline_score: None, paragraph_scores: Some(scores.into_iter().map(Some).collect()) },
             )
         });
         let found = Breakdown::new(
@@ -141,6 +151,7 @@ mod tests {
         assert_eq!(brief(&found.by_paragraphs), ["1-2 1 1.00 None", "3-4 3 0.33 Some(0.5)", "21+ 1 1.00 None"]);
         assert_eq!(brief(&found.by_type), ["type1 2 0.50 Some(0.75)", "headline 1 0.75 Some(1.0)"]);
         assert_eq!(brief(&found.by_position), ["start 1 0.75 Some(1.0)", "end 1 0.25 Some(0.5)"]);
+        assert_eq!((found.by_paragraphs[1].false_alarms, found.by_paragraphs[1].caught), (Some(1.0), Some(0.5)));
         assert_eq!(found.top_paragraph, Some(TopParagraph { examples: 2, implanted: 0.75, chance: 0.25 }));
     }
 }

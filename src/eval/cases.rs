@@ -9,7 +9,7 @@ use crate::config::Placement;
 use crate::corpus::{Article, Label, Reader, Source};
 use crate::dataset::{Dataset, Example, Split, Store, Story};
 use crate::model::BATCH_BYTES;
-use crate::run::{Detector, Run, Score};
+use crate::run::{Detector, Run, Score, Strangers};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, note};
 use crate::system::random::{permutation, rng};
@@ -54,6 +54,17 @@ impl Cases {
         }
     }
 
+    pub fn warn_if_not_english(&self) {
+        let mut strangers = Strangers::default();
+        (0..self.labels.len()).for_each(|at| strangers.look_at(&[self.article(at, at)]));
+        strangers.sum_up();
+    }
+
+    fn article(&self, headline: usize, body: usize) -> Article {
+        let paragraphs = self.story(body).paragraphs.into_iter().map(String::from).collect();
+        Article { headline: self.story(headline).headline.into(), paragraphs }
+    }
+
     fn story(&self, at: usize) -> Story<'_> {
         match &self.articles {
             Articles::Stored(store, examples, placement) => examples[at].story(store, *placement),
@@ -85,10 +96,7 @@ impl Cases {
 
     fn score_under(&self, detector: &Detector, headline_of: impl Fn(usize) -> usize) -> Result<Vec<Score>> {
         let (count, mut scores, mut progress) = (self.labels.len(), Vec::new(), Progress::bar());
-        let article = |at| Article {
-            headline: self.story(headline_of(at)).headline.into(),
-            paragraphs: self.story(at).paragraphs.into_iter().map(String::from).collect(),
-        };
+        let article = |at| self.article(headline_of(at), at);
         while scores.len() < count {
             interrupt::check()?;
             scores.extend(detector.score(&Vec::from_iter((scores.len()..count).take(512).map(article))));

@@ -1,7 +1,7 @@
 //! Accuracy and AUROC.
 
 /// Scores, each with whether its article is incongruent.
-pub struct Scored(pub(super) Vec<(f64, bool)>);
+pub struct Scored(pub Vec<(f64, bool)>);
 
 impl FromIterator<(f64, bool)> for Scored {
     fn from_iter<Items: IntoIterator<Item = (f64, bool)>>(items: Items) -> Self {
@@ -44,6 +44,13 @@ impl Scored {
             / self.len() as f64
     }
 
+    /// The lowest threshold that no more than this share of the congruent articles reach.
+    pub fn threshold_at(&self, false_alarms: f64) -> f64 {
+        let mut congruent = Vec::from_iter(self.0.iter().filter(|scored| !scored.1).map(|scored| scored.0));
+        congruent.sort_unstable_by(|a, b| b.total_cmp(a));
+        congruent.get((false_alarms * congruent.len() as f64) as usize).map_or(0.0, |score| score.next_up())
+    }
+
     /// The lowest threshold of the highest accuracy, midway between two scores.
     pub fn best_threshold(&self) -> f64 {
         let levels = self.levels();
@@ -75,6 +82,13 @@ mod tests {
                 assert!((ours - case[key].as_f64().unwrap()).abs() < 1e-12, "{key} is {ours} for {line}");
             }
         }
+    }
+
+    #[test]
+    fn a_threshold_gives_its_false_alarms_or_with_ties_fewer() {
+        let scored = Scored::from_iter((0..400).map(|at| (f64::from(at.min(396)) / 400.0, at % 2 == 1)));
+        let alarms = |share| scored.0.iter().filter(|(score, label)| !label && *score >= scored.threshold_at(share)).count();
+        assert_eq!([0.005, 0.01, 0.05].map(alarms), [0, 2, 10]);
     }
 
     #[test]

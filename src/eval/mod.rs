@@ -6,7 +6,7 @@ mod cases;
 mod curves;
 mod metrics;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -22,6 +22,9 @@ use crate::model::Design;
 use crate::nn::Device;
 use crate::run::{Detector, Run, Score};
 use crate::system::progress::note;
+
+/// Stands for the name of a run.
+const BUILT_IN: &str = "built-in";
 
 pub struct Job {
     /// A dataset or a labelled file. With none, the dataset that each run was trained on.
@@ -43,6 +46,8 @@ pub struct Evaluation {
     #[serde(flatten)]
     pub figures: Figures,
     pub threshold: f64,
+    /// By `headline_score`, where the model has it and the data has wrong headlines.
+    pub headline_auroc: Option<f64>,
     pub controls: Controls,
     #[serde(flatten)]
     pub breakdown: Breakdown,
@@ -59,7 +64,7 @@ pub struct Controls {
 }
 
 impl Job {
-    /// Gives each run's evaluation to `take` as soon as it is made.
+    /// Gives each run's evaluation to `take` as soon as it is made. With no run, that of the built-in detector.
     pub fn evaluate(&self, runs: &[PathBuf], mut take: impl FnMut(Evaluation) -> Result<()>) -> Result<()> {
         // A mistyped run shows now, and not after the others have been measured.
         let open = |folder: &PathBuf| -> Result<_> {
@@ -67,48 +72,66 @@ impl Job {
             run.scoring_files()?;
             Ok((self.data.clone().map_or_else(|| own_dataset(&run), Ok)?, run))
         };
+        if let ([], Some(data)) = (runs, &self.data) {
+            let cases = Cases::open(data, self.split, self.strict)?;
+            cases.warn_if_not_english();
+            return take(self.measure(BUILT_IN.into(), &Detector::built_in(self.device)?, &Ground::new(cases))?);
+        }
         for runs in runs.iter().map(open).collect::<Result<Vec<_>>>()?.chunk_by(|a, b| a.0 == b.0) {
-            self.on_one(&runs[0].0, runs.iter().map(|(_, run)| run), &mut take)?;
+            let ground = Ground::new(Cases::open(&runs[0].0, self.split, self.strict)?);
+            for (_, run) in runs {
+                ground.cases.warn_if_foreign(run);
+                take(self.measure(run.folder.display().to_string(), &Detector::open(&run.folder, self.device)?, &ground)?)?;
+            }
         }
         Ok(())
     }
 
-    fn on_one<'a>(
-        &self,
-        data: &Path,
-        runs: impl Iterator<Item = &'a Run>,
-        mut take: impl FnMut(Evaluation) -> Result<()>,
-    ) -> Result<()> {
-        let cases = Cases::open(data, self.split, self.strict)?;
-        let (lengths, labels) = (cases.lengths(), || cases.labels.iter().map(|label| label.is_incongruent()));
-        let [words, paragraphs] = [0, 1]
-            .map(|unit| Figures::new(&lengths.iter().map(|length| length[unit] as f64).zip(labels()).collect(), None));
-        if words.auroc.is_none() {
-            note(format!("warning: {}: every article has the same label, so there is no AUROC", data.display()));
-        }
+    fn measure(&self, run: String, detector: &Detector, Ground { cases, lengths, by_length }: &Ground) -> Result<Evaluation> {
+        let labels = || cases.labels.iter().map(|label| label.is_incongruent());
         let scored = |scores: &[Score]| Scored::from_iter(scores.iter().map(|score| score.score).zip(labels()));
-        for run in runs {
-            cases.warn_if_foreign(run);
-            let detector = Detector::open(&run.folder, self.device)?;
-            let (scores, threshold) = (cases.score(&detector)?, detector.best.threshold);
-            let shuffled = self.shuffle.then(|| cases.score_shuffled(&detector)).transpose()?;
-            let case = |at: usize| Case { label: &cases.labels[at], paragraphs: lengths[at][1], score: &scores[at] };
-            take(Evaluation {
-                run: run.folder.display().to_string(),
-                design: detector.design,
-                data: data.display().to_string(),
-                examples: scores.len(),
-                figures: Figures::new(&scored(&scores), Some(threshold)),
-                threshold,
-                controls: Controls {
-                    length_in_words: words.clone(),
-                    length_in_paragraphs: paragraphs.clone(),
-                    shuffled_headlines: shuffled.map(|scores| Figures::new(&scored(&scores), Some(threshold))),
-                },
-                breakdown: Breakdown::new(&Vec::from_iter((0..scores.len()).map(case)), threshold),
-                curves: Curves::new(&scored(&scores)),
-            })?;
+        let (scores, threshold) = (cases.score(detector)?, detector.best.threshold);
+        let shuffled = self.shuffle.then(|| cases.score_shuffled(detector)).transpose()?;
+        let case = |at: usize| Case { label: &cases.labels[at], paragraphs: lengths[at][1], score: &scores[at] };
+        // An implant leaves the headline right, and so is on neither side.
+        let headlines = scores.iter().zip(&cases.labels).filter(|(_, label)| !label.fault.is_implant());
+        let headlines = headlines.filter_map(|(score, label)| Some((score.headline_score?, label.is_incongruent())));
+        let [length_in_words, length_in_paragraphs] = by_length.clone();
+        Ok(Evaluation {
+            run,
+            design: detector.design,
+            data: cases.path.display().to_string(),
+            examples: scores.len(),
+            figures: Figures::new(&scored(&scores), Some(threshold)),
+            threshold,
+            headline_auroc: Scored::from_iter(headlines).auroc(),
+            controls: Controls {
+                length_in_words,
+                length_in_paragraphs,
+                shuffled_headlines: shuffled.map(|scores| Figures::new(&scored(&scores), Some(threshold))),
+            },
+            breakdown: Breakdown::new(&Vec::from_iter((0..scores.len()).map(case)), threshold),
+            curves: Curves::new(&scored(&scores)),
+        })
+    }
+}
+
+/// Cases, with what is the same for every run that is measured on them.
+struct Ground {
+    cases: Cases,
+    /// In words and in paragraphs.
+    lengths: Vec<[usize; 2]>,
+    by_length: [Figures; 2],
+}
+
+impl Ground {
+    fn new(cases: Cases) -> Self {
+        let (lengths, labels) = (cases.lengths(), || cases.labels.iter().map(|label| label.is_incongruent()));
+        let by_length = [0, 1]
+            .map(|unit| Figures::new(&lengths.iter().map(|length| length[unit] as f64).zip(labels()).collect(), None));
+        if by_length[0].auroc.is_none() {
+            note(format!("warning: {}: every article has the same label, so there is no AUROC", cases.path.display()));
         }
-        Ok(())
+        Self { cases, lengths, by_length }
     }
 }

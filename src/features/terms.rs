@@ -1,18 +1,14 @@
 //! The terms that features count: stems in English, and the run's tokens in any other language.
 
-use std::sync::LazyLock;
-
-use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::dataset::Texts;
+use crate::text::english::is_stop_word;
 use crate::text::{Tokenizer, fold, for_each_word};
 
 /// As a share of the words. Other languages have a few of them by chance, such as "a", "in" and "no".
 const LEAST_STOP_WORDS: f64 = 0.25;
-
-static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| stop_words::get("en").iter().copied().collect());
 
 fn has_letters(word: &str) -> bool {
     word.contains(char::is_alphanumeric)
@@ -23,7 +19,7 @@ pub fn is_english(texts: &Texts) -> bool {
     for line in (0..texts.enough_for(200_000)).flat_map(|article| texts.lines(article)) {
         for_each_word(&fold(line), |word| {
             words += f64::from(has_letters(word));
-            stop_words += f64::from(STOP_WORDS.contains(word));
+            stop_words += f64::from(is_stop_word(word));
         });
     }
     stop_words > LEAST_STOP_WORDS * words
@@ -59,7 +55,7 @@ impl Terms {
         let mut terms = Vec::new();
         for chunk in chunks {
             for_each_word(&fold(chunk), |word| {
-                terms.extend((word.len() > 1 && has_letters(word) && !STOP_WORDS.contains(word)).then(|| stem(word)))
+                terms.extend((word.len() > 1 && has_letters(word) && !is_stop_word(word)).then(|| stem(word)))
             });
         }
         terms

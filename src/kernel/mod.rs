@@ -14,6 +14,7 @@ mod isa;
 pub mod linear;
 mod math;
 mod matmul;
+pub mod messages;
 pub mod rows;
 mod tensors;
 mod tile;

@@ -14,6 +14,21 @@ impl Vectors {
         )
     }
 
+    pub fn add_scaled_bytes(self, sum: &mut [f32], scale: f32, values: &[i8]) {
+        self.0.vectorise(
+            #[inline(always)]
+            || sum.iter_mut().zip(values).for_each(|(sum, &value)| *sum += scale * f32::from(value)),
+        )
+    }
+
+    /// Brings a vector to length 1, unless it is 0, and gives the length that it had.
+    pub fn normalise(self, vector: &mut [f32]) -> f32 {
+        let length = self.dot(vector, vector).sqrt();
+        let scale = length.max(1e-12).recip();
+        vector.iter_mut().for_each(|value| *value *= scale);
+        length
+    }
+
     pub fn add_scaled(self, sum: &mut [f32], scale: f32, values: &[f32]) {
         self.0.vectorise(
             #[inline(always)]

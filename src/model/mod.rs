@@ -3,6 +3,7 @@
 mod ahde;
 mod bilinear;
 mod cde;
+pub mod graph;
 mod hre;
 mod ip;
 mod neural;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use self::neural::Neural;
 use crate::config::Scope;
 use crate::dataset::{Pairs, Story};
+use crate::nn::Gradients;
 use crate::optim::sigmoid;
 
 /// The text given to a model at a time: enough to keep its kernels busy, and little to hold.
@@ -40,6 +42,8 @@ pub enum Architecture {
     Ahde,
     /// Hierarchical recurrent encoder
     Hre,
+    /// A graph of the headline and the paragraphs: the most accurate
+    Graph,
     #[value(skip)]
     Ensemble,
 }
@@ -59,7 +63,7 @@ impl Design {
 
     /// The `[for.SCOPE]` tables of a config that apply.
     pub fn scopes(self) -> Vec<Scope> {
-        let models = [Scope::Svm, Scope::Xgb, Scope::Cde, Scope::Rde, Scope::Ahde, Scope::Hre];
+        let models = [Scope::Svm, Scope::Xgb, Scope::Cde, Scope::Rde, Scope::Ahde, Scope::Hre, Scope::Graph];
         models.get(self.model as usize).copied().into_iter().chain(self.ip.then_some(Scope::Ip)).collect()
     }
 
@@ -78,8 +82,18 @@ impl Design {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     pub score: f64,
+    /// That the headline does not fit the body as a whole, where the model says.
+    pub headline: Option<f64>,
     /// One for each paragraph, where the model has them.
     pub paragraphs: Option<Vec<f64>>,
+}
+
+/// What one batch teaches a network.
+pub struct Lesson {
+    pub loss: f64,
+    pub gradients: Gradients,
+    /// Unpadded.
+    pub tokens: usize,
 }
 
 pub trait Model {
@@ -97,6 +111,12 @@ pub trait Model {
             full
         };
         stories.split_inclusive(ends_batch).flat_map(|batch| self.judge(batch)).collect()
+    }
+}
+
+impl<M: Model> Model for &M {
+    fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
+        M::judge(self, stories)
     }
 }
 

@@ -8,10 +8,10 @@ use super::cde::Cde;
 use super::hre::Hre;
 use super::rde::Rde;
 use super::tokens::Tokens;
-use super::{Architecture, Matcher};
+use super::{Architecture, Lesson, Matcher};
 use crate::config::{Config, ModelConfig};
 use crate::dataset::{Batch, Pairs};
-use crate::nn::{Builder, Gradients, Pass, Weights, max_by_group, to_vec};
+use crate::nn::{Builder, Pass, Weights, max_by_group, to_vec};
 use crate::system::random::Rng;
 use crate::text::Tokenizer;
 
@@ -28,14 +28,6 @@ pub struct Neural {
     body_tokens: usize,
 }
 
-/// What one batch teaches.
-pub struct Lesson {
-    pub loss: f64,
-    pub gradients: Gradients,
-    /// Unpadded.
-    pub tokens: usize,
-}
-
 impl Neural {
     pub fn new(
         architecture: Architecture,
@@ -48,7 +40,7 @@ impl Neural {
             Architecture::Rde => Box::new(Rde::new(&mut builder, &config.model)?),
             Architecture::Ahde => Box::new(Ahde::new(&mut builder, &config.model)?),
             Architecture::Hre => Box::new(Hre::new(&mut builder, &config.model)?),
-            Architecture::Svm | Architecture::Xgb | Architecture::Ensemble => bail!("{architecture:?} is no network"),
+            _ => bail!("{architecture:?} is no dual encoder"),
         };
         let weights = builder.finish(tokenizer.len(), config.model.embedding)?;
         Ok(Self { tokenizer, network, weights, config: config.model.clone(), body_tokens: config.train.body_tokens })

@@ -98,7 +98,7 @@ fn the_networks_are_equations_1_to_5_and_ip_is_equation_6() {
         let verdict = |ip| Design { model, ip }.wrap(&neural).judge(std::slice::from_ref(&story)).remove(0);
         let expected = |chunks: &[&str]| equations(model, &neural, story.headline, chunks);
         assert!((verdict(false).score - expected(&story.paragraphs)).abs() < 2e-6, "{model:?} {backend:?}");
-        let Verdict { score, paragraphs: Some(scores) } = verdict(true) else { panic!("IP scores each paragraph") };
+        let Verdict { score, paragraphs: Some(scores), .. } = verdict(true) else { panic!("IP scores each paragraph") };
         assert_eq!(score, scores.iter().copied().reduce(f64::max).unwrap());
         for (score, paragraph) in scores.iter().zip(&story.paragraphs) {
             assert!((score - expected(&sentences(paragraph))).abs() < 2e-6, "{model:?} {backend:?}");

@@ -7,6 +7,7 @@ mod embedding;
 mod gru;
 pub mod init;
 mod linear;
+mod messages;
 #[cfg(test)]
 mod parity;
 mod pass;
@@ -15,6 +16,7 @@ mod weights;
 use tch::Tensor;
 
 pub use crate::kernel::gru::Reading;
+pub use crate::kernel::messages::Links;
 pub use backend::{Backend, Device, to_vec};
 pub use gru::Gru;
 pub use pass::{Gradients, Pass};

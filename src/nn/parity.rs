@@ -134,3 +134,18 @@ fn dots_match() {
     let pairs = Vec::from_iter((0..90).map(|at| [at % 7, at * at % TOKENS as u32]));
     assert_parity(37, |_| |pass: &mut Pass, words: &Tensor| pass.dots(words, pairs.clone()));
 }
+
+#[test]
+fn messages_match_with_many_senders_or_none() {
+    for width in [16, 64] {
+        assert_parity(width, |builder| {
+            let [receivers, w] = [("receivers", 38), ("w", 5)]
+                .map(|(name, rows)| builder.dense(name, &[rows, width], |_| random(name, &[rows, width])).unwrap());
+            let mut senders = rows(20, 50);
+            (0..18).for_each(|_| senders.push([]));
+            let features = to_vec(&random("features", &[senders.values().len(), 5]));
+            let links = std::sync::Arc::new(Links { senders, features });
+            move |pass: &mut Pass, words: &Tensor| pass.messages([&receivers, words, &w], &links)
+        });
+    }
+}

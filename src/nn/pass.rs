@@ -95,6 +95,14 @@ impl Pass {
         self.leaf(output, Some(Box::new(backward)))
     }
 
+    /// The same values as a leaf. Where several kernels read them, the way back to their source is then gone only once.
+    pub fn cut(&mut self, values: Tensor) -> Tensor {
+        if !self.is_training() || !matches!(self.backend, Backend::Kernels(_)) {
+            return values;
+        }
+        self.leaf(values.detach().copy(), Some(Box::new(move |gradient| vec![(values, gradient.shallow_clone())])))
+    }
+
     /// Carries the gradient of the scalar `root` through libtorch's graph to the leaves.
     fn spread(&mut self, root: &Tensor) {
         let leaves = Vec::from_iter(self.leaves.iter().map(|leaf| &leaf.tensor));

@@ -34,10 +34,11 @@ pub struct Builder {
 
 impl Builder {
     pub fn fresh(backend: Backend, seed: u64, embedding: Tensor) -> Self {
-        Self { seed: Some(seed), ..Self::stored(backend, [(EMBEDDING.into(), embedding)].into()) }
+        Self { seed: Some(seed), ..Self::stored(backend, &[(EMBEDDING.into(), embedding)].into()) }
     }
 
-    pub fn stored(backend: Backend, given: BTreeMap<String, Tensor>) -> Self {
+    pub fn stored(backend: Backend, given: &BTreeMap<String, Tensor>) -> Self {
+        let given = given.iter().map(|(name, tensor)| (name.clone(), tensor.shallow_clone())).collect();
         Self { backend, seed: None, given, dense: Vec::new() }
     }
 

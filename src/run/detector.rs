@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::ensemble::Ensemble;
 use super::single::Single;
-use super::{Best, Run};
+use super::{Best, Run, builtin};
 use crate::corpus::Article;
 use crate::model::{Architecture, Design};
 use crate::nn::{Backend, Device};
@@ -18,6 +18,11 @@ use crate::nn::{Backend, Device};
 pub struct Score {
     /// From 0 to 1; high is incongruent.
     pub score: f64,
+    /// Whether `score` is one that only 1% of the congruent articles of the run's dev split reached.
+    pub flagged: bool,
+    /// Where the model has it: from 0 to 1, high if the headline does not fit the body as a whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headline_score: Option<f64>,
     /// Where the model has them: one for each of [`Article::paragraphs`], `None` for one that cleansing set aside.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paragraph_scores: Option<Vec<Option<f64>>>,
@@ -27,6 +32,8 @@ pub struct Score {
 pub struct Detector {
     pub(crate) design: Design,
     pub(crate) best: Best,
+    /// The score from which an article is flagged.
+    pub(crate) alarm: f64,
     scorer: Scorer,
 }
 
@@ -45,14 +52,26 @@ impl Detector {
         } else {
             Single::open(&run, backend).map(|(single, best)| (Scorer::Single(single.into()), best))?
         };
-        Ok(Self { design, best, scorer })
+        Ok(Self::new(design, best, scorer))
+    }
+
+    /// The graph model for English that is part of this library. It needs no file and no network.
+    pub fn built_in(device: Device) -> Result<Self> {
+        let (single, best) = builtin::open(Backend::open(device)?)?;
+        Ok(Self::new(builtin::DESIGN, best, Scorer::Single(single.into())))
+    }
+
+    fn new(design: Design, best: Best, scorer: Scorer) -> Self {
+        Self { design, best, alarm: best.threshold_at_1_percent, scorer }
     }
 
     /// A score for each article, which depends on that article alone. Many at a time are faster.
     pub fn score(&self, articles: &[Article]) -> Vec<Score> {
-        match &self.scorer {
+        let mut scores = match &self.scorer {
             Scorer::Single(single) => single.score(articles),
             Scorer::Ensemble(ensemble) => ensemble.score(articles),
-        }
+        };
+        scores.iter_mut().for_each(|score| score.flagged = score.score >= self.alarm);
+        scores
     }
 }

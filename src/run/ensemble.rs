@@ -1,9 +1,8 @@
 //! Several runs as one: a weighted sum of their log-odds. It holds a copy of each, and so needs no other folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{About, Best, Detector, KIND, RESULT, Run, Score};
@@ -11,7 +10,7 @@ use crate::corpus::Article;
 use crate::model::Architecture;
 use crate::nn::Device;
 use crate::optim::{Logistic, logit, sigmoid};
-use crate::system::files::{cannot_write, read_json, write_json};
+use crate::system::files::{copy, read_json, write_json};
 
 /// An ensemble's `result.json`.
 #[derive(Serialize, Deserialize)]
@@ -38,10 +37,7 @@ pub fn create(folder: &Path, overwrite: bool, about: About, weighing: &Weighing)
     let staged = KIND.stage(folder, overwrite)?;
     for (at, run) in weighing.members.iter().enumerate() {
         for name in Run::open(run)?.scoring_files()? {
-            let copy = staged.path().join(member(at)).join(&name);
-            let copied =
-                fs::create_dir_all(copy.parent().unwrap_or(&copy)).and_then(|()| fs::copy(run.join(name), &copy));
-            copied.with_context(|| cannot_write(folder))?;
+            copy(&run.join(&name), &staged.path().join(member(at)).join(&name))?;
         }
     }
     write_json(&staged.path().join(RESULT), weighing)?;
@@ -80,18 +76,20 @@ impl Ensemble {
         let all = Vec::from_iter(self.members.iter().map(|member| member.score(articles)));
         let combine = |(at, article): (usize, &Article)| {
             let scores = Vec::from_iter(all.iter().map(|scores| &scores[at]));
-            // A paragraph gets the weighted mean of the members that scored it.
-            let paragraph = |place: usize| {
-                let own =
-                    |(score, weight): (&&Score, &f64)| Some([logit(score.paragraph_scores.as_ref()?[place]?), *weight]);
+            // The headline and each paragraph get the weighted mean of the members that scored them.
+            let mean = |part: &dyn Fn(&Score) -> Option<f64>| {
+                let own = |(score, weight): (&&Score, &f64)| Some([logit(part(score)?), *weight]);
                 let terms = scores.iter().zip(&self.logistic.weights).filter_map(own);
                 let [sum, total] =
                     terms.fold([0.0; 2], |[sum, total], [logit, weight]| [sum + logit * weight, total + weight]);
                 (total > 0.0).then(|| sigmoid(sum / total))
             };
+            let paragraph = |place: usize| mean(&|score| score.paragraph_scores.as_ref()?[place]);
             let has_paragraphs = scores.iter().any(|score| score.paragraph_scores.is_some());
             Score {
                 score: sigmoid(self.logistic.logit(scores.iter().map(|score| logit(score.score)))),
+                flagged: false,
+                headline_score: mean(&|score| score.headline_score),
                 paragraph_scores: has_paragraphs.then(|| (0..article.paragraphs.len()).map(paragraph).collect()),
             }
         };

@@ -1,5 +1,6 @@
 //! What a trained model stores, and the detector that it opens as. docs/formats.md lists the files.
 
+mod builtin;
 mod detector;
 pub mod ensemble;
 mod single;
@@ -11,11 +12,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+pub use self::builtin::Strangers;
 pub use self::detector::{Detector, Score};
 use crate::config::Config;
 use crate::corpus::cleanse::Cleansing;
+use crate::encoder::transformer::{Source, Transformer};
 use crate::model::Design;
-use crate::system::files::{read_json, replace, write_compact_json};
+use crate::nn::Backend;
+use crate::optim::{logit, sigmoid};
+use crate::system::files::{copy, read_json, replace, write_compact_json};
 use crate::system::folder::{Kind, Manifest};
 use crate::text::Tokenizer;
 
@@ -24,6 +29,8 @@ pub static KIND: Kind = Kind { noun: "run", format_version: 1, command: "incong 
 const CONFIG: &str = "config.toml";
 const TOKENIZER: &str = "tokenizer.json";
 const CLEANSING: &str = "cleansing.json";
+/// The folder of a copy of the graph model's transformer.
+const TRANSFORMER: &str = "transformer";
 pub const WEIGHTS: &str = "weights.safetensors";
 /// Its presence marks a run as finished.
 pub const RESULT: &str = "result.json";
@@ -44,6 +51,25 @@ pub struct Best {
     pub dev_auroc: f64,
     /// The score from which an article counts as incongruent: the one most accurate on dev.
     pub threshold: f64,
+    /// The scores that 1% and 5% of the congruent articles of dev reach.
+    pub threshold_at_1_percent: f64,
+    pub threshold_at_5_percent: f64,
+    /// Of the graph model. The thresholds are of scores that have been through it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Calibration>,
+}
+
+/// A straight line from a model's log-odds to those that dev bears out.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Calibration {
+    pub slope: f64,
+    pub offset: f64,
+}
+
+impl Calibration {
+    pub fn apply(self, score: f64) -> f64 {
+        sigmoid(self.slope * logit(score) + self.offset)
+    }
 }
 
 pub struct Run {
@@ -60,12 +86,18 @@ impl Run {
         config: &Config,
         tokenizer: &Tokenizer,
         cleansing: &Cleansing,
+        transformer: Option<&Source>,
     ) -> Result<Self> {
         let staged = KIND.stage(folder, overwrite)?;
         replace(&staged.path().join(CONFIG), |file| Ok(file.write_all(toml::to_string(config)?.as_bytes())?))?;
         write_compact_json(&staged.path().join(TOKENIZER), tokenizer)?;
         write_compact_json(&staged.path().join(CLEANSING), cleansing)?;
-        staged.finish(about, [CONFIG, TOKENIZER, CLEANSING].map(String::from))?;
+        let mut names = [CONFIG, TOKENIZER, CLEANSING].map(String::from).to_vec();
+        for (source, file) in transformer.iter().flat_map(|source| source.files.iter().map(move |file| (source, file))) {
+            names.push(format!("{TRANSFORMER}/{file}"));
+            copy(&source.folder.join(file), &staged.path().join(TRANSFORMER).join(file))?;
+        }
+        staged.finish(about, names)?;
         Self::open(folder)
     }
 
@@ -87,6 +119,12 @@ impl Run {
 
     fn cleansing(&self) -> Result<Cleansing> {
         read_json(&self.manifest.verified(&self.folder, CLEANSING)?)
+    }
+
+    pub fn transformer(&self, backend: Backend) -> Result<Option<Transformer>> {
+        let files = self.manifest.files.keys().filter(|name| name.starts_with(TRANSFORMER));
+        let files = files.map(|name| self.manifest.verified(&self.folder, name)).collect::<Result<Vec<_>>>()?;
+        (!files.is_empty()).then(|| Transformer::open(&Source::in_folder(self.folder.join(TRANSFORMER))?, backend)).transpose()
     }
 
     /// The path of the best weights.

@@ -18,7 +18,7 @@ use crate::system::files::{map, replace};
 /// The one key of the header's metadata: several would come out in any order. It holds `CHECKSUM NOTE`.
 const KEY: &str = "incong";
 
-const TYPES: [(Kind, Dtype); 3] = [(Kind::Float, Dtype::F32), (Kind::Int64, Dtype::I64), (Kind::Uint8, Dtype::U8)];
+const TYPES: [(Kind, Dtype); 4] = [(Kind::Float, Dtype::F32), (Kind::Int64, Dtype::I64), (Kind::Uint8, Dtype::U8), (Kind::Int8, Dtype::I8)];
 
 fn checksum<'a>(note: &str, data: impl Iterator<Item = &'a [u8]>) -> String {
     let mut hasher = Xxh3Default::new();
@@ -55,24 +55,20 @@ pub fn write<'a>(
 }
 
 pub fn read<Note: DeserializeOwned>(path: &Path) -> Result<(Note, BTreeMap<String, Tensor>)> {
-    let file = map(path)?;
-    let parse = || -> Result<_> {
-        let (_, header) = SafeTensors::read_metadata(&file)?;
-        let ours = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY)?.split_once(' '));
-        let (expected, note) = ours.context("its header has no checksum")?;
-        let views = BTreeMap::from_iter(SafeTensors::deserialize(&file)?.tensors());
-        let intact = checksum(note, views.values().map(|view| view.data())) == expected;
-        ensure!(intact, "its checksum is not the one that it was written with");
-        let tensors = views.into_iter().map(|(name, view)| {
-            let shape = Vec::from_iter(view.shape().iter().map(|&size| size as i64));
-            let (kind, _) = TYPES.into_iter().find(|types| types.1 == view.dtype()).context("a type is unknown")?;
-            Ok((name, Tensor::f_from_data_size(view.data(), &shape, kind)?))
-        });
-        Ok((serde_json::from_str(note)?, tensors.collect::<Result<_>>()?))
-    };
-    parse().with_context(|| damaged(path))
+    parse(&map(path)?).with_context(|| format!("{} is damaged", path.display()))
 }
 
-fn damaged(path: &Path) -> String {
-    format!("{} is damaged", path.display())
+pub fn parse<Note: DeserializeOwned>(file: &[u8]) -> Result<(Note, BTreeMap<String, Tensor>)> {
+    let (_, header) = SafeTensors::read_metadata(file)?;
+    let ours = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY)?.split_once(' '));
+    let (expected, note) = ours.context("its header has no checksum")?;
+    let views = BTreeMap::from_iter(SafeTensors::deserialize(file)?.tensors());
+    let intact = checksum(note, views.values().map(|view| view.data())) == expected;
+    ensure!(intact, "its checksum is not the one that it was written with");
+    let tensors = views.into_iter().map(|(name, view)| {
+        let shape = Vec::from_iter(view.shape().iter().map(|&size| size as i64));
+        let (kind, _) = TYPES.into_iter().find(|types| types.1 == view.dtype()).context("a type is unknown")?;
+        Ok((name, Tensor::f_from_data_size(view.data(), &shape, kind)?))
+    });
+    Ok((serde_json::from_str(note)?, tensors.collect::<Result<_>>()?))
 }

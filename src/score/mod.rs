@@ -13,13 +13,16 @@ use self::sink::Sink;
 use crate::corpus::{Reader, Source};
 use crate::model::BATCH_BYTES;
 use crate::nn::Device;
-use crate::run::{Detector, Score};
+use crate::run::{Detector, Score, Strangers};
 use crate::system::interrupt;
 use crate::system::progress::Progress;
 
 pub struct Job {
     pub source: Source,
-    pub run: PathBuf,
+    /// With none, the built-in detector.
+    pub run: Option<PathBuf>,
+    /// The percentage at which to flag: 1 or 5.
+    pub false_alarms: u8,
     /// With none, standard output.
     pub out: Option<PathBuf>,
     pub device: Device,
@@ -35,14 +38,20 @@ struct Line {
 
 impl Job {
     pub fn score(&self) -> Result<()> {
-        let (reader, detector) = (Reader::new(&self.source)?, Detector::open(&self.run, self.device)?);
+        let reader = Reader::new(&self.source)?;
+        let mut detector = self.run.as_ref().map_or_else(|| Detector::built_in(self.device), |run| Detector::open(run, self.device))?;
+        if self.false_alarms == 5 {
+            detector.alarm = detector.best.threshold_at_5_percent;
+        }
+        let mut strangers = self.run.is_none().then(Strangers::default);
         let mut sink = Sink::open(self.out.as_deref(), &self.source.paths)?;
-        let streamed = stream(reader, &detector, &mut sink);
+        let streamed = stream(reader, &detector, &mut strangers, &mut sink);
+        strangers.iter().for_each(Strangers::sum_up);
         sink.finish(streamed)
     }
 }
 
-fn stream(mut reader: Reader, detector: &Detector, sink: &mut Sink) -> Result<()> {
+fn stream(mut reader: Reader, detector: &Detector, strangers: &mut Option<Strangers>, sink: &mut Sink) -> Result<()> {
     let (began, mut progress, mut count) = (Instant::now(), Progress::spinner(), 0);
     loop {
         let records = reader.batch(BATCH_BYTES)?;
@@ -51,6 +60,7 @@ fn stream(mut reader: Reader, detector: &Detector, sink: &mut Sink) -> Result<()
             return Ok(());
         }
         let (names, articles): (Vec<_>, Vec<_>) = records.into_iter().map(|r| ((r.id, r.headline), r.article)).unzip();
+        strangers.iter_mut().for_each(|strangers| strangers.look_at(&articles));
         let mut lines = Vec::new();
         for ((id, headline), score) in names.into_iter().zip(detector.score(&articles)) {
             serde_json::to_writer(&mut lines, &Line { id, headline, score })?;

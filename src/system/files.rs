@@ -46,6 +46,12 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> Result<(
     attempt().inspect_err(|_| drop(fs::remove_file(&partial))).with_context(|| cannot_write(path))
 }
 
+/// Makes the folders on the way.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let copied = fs::create_dir_all(to.parent().unwrap_or(to)).and_then(|()| fs::copy(from, to));
+    copied.map(drop).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     replace(path, |file| {
         serde_json::to_writer_pretty(&mut *file, value)?;

@@ -1,5 +1,6 @@
 //! From raw text to paragraphs, sentences, words and token ids.
 
+pub mod english;
 mod merges;
 mod normalize;
 mod paragraphs;

@@ -105,16 +105,21 @@ impl Tokenizer {
     /// Never empty: a text with no words is one unknown token.
     pub fn encode(&self, text: &str) -> Vec<u32> {
         let mut ids = Vec::with_capacity(text.len() / 4);
-        for_each_word(&fold(text), |word| match self.openers.get(word) {
-            Some(&id) => ids.push(id),
-            None if self.vocabulary.kind == TokenKind::Word => ids.push(UNKNOWN),
-            None if word.len() > LONGEST_WORD || word == UNKNOWN_TOKEN => ids.push(UNKNOWN),
-            None => self.push_pieces(word, &mut ids),
-        });
+        for_each_word(&fold(text), |word| self.push_word(word, &mut ids));
         if ids.is_empty() {
             ids.push(UNKNOWN);
         }
         ids
+    }
+
+    /// Adds the tokens of one folded word.
+    pub fn push_word(&self, word: &str, ids: &mut Vec<u32>) {
+        match self.openers.get(word) {
+            Some(&id) => ids.push(id),
+            None if self.vocabulary.kind == TokenKind::Word => ids.push(UNKNOWN),
+            None if word.len() > LONGEST_WORD || word == UNKNOWN_TOKEN => ids.push(UNKNOWN),
+            None => self.push_pieces(word, ids),
+        }
     }
 
     /// Takes the longest known piece, again and again.

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use tch::Tensor;
 
-use crate::config::Config;
-use crate::model::Neural;
-use crate::nn::{Backend, Builder};
+use super::Session;
+use crate::features::Stored;
+use crate::nn::{Backend, Builder, Weights};
 use crate::optim::Adam;
 use crate::run::{self, Best, Run, tensors};
 use crate::system::files::partial;
@@ -30,40 +31,57 @@ pub struct State {
     pub passes_without_gain: u64,
 }
 
-pub struct Checkpoint {
-    pub neural: Neural,
-    pub adam: Adam,
+/// Where a command begins: at the run's checkpoint, or with none at the beginning.
+pub struct Start {
+    path: PathBuf,
+    stored: Option<Stored>,
     pub state: State,
+    /// The budget in time of this command.
+    pub seconds: Option<f64>,
 }
 
-fn path(run: &Run) -> PathBuf {
-    run.folder.join("checkpoint.safetensors")
+const CHECKPOINT: &str = "checkpoint.safetensors";
+/// What the graph model has learned before its first step.
+pub const GROUNDWORK: &str = "groundwork.safetensors";
+
+pub fn write(run: &Run, state: &State, weights: &Weights, adam: &Adam) -> Result<()> {
+    let named = weights.named().map(|(name, weight)| (name.to_string(), weight));
+    tensors::write(&run.folder.join(CHECKPOINT), state, named.chain(adam.named(weights)))
 }
 
-impl Checkpoint {
-    pub fn write(&self, run: &Run) -> Result<()> {
-        let weights = self.neural.weights.named().map(|(name, weight)| (name.to_string(), weight));
-        tensors::write(&path(run), &self.state, weights.chain(self.adam.named(&self.neural.weights)))
+impl Start {
+    pub fn read(Session { job, run, config, .. }: &Session) -> Result<Self> {
+        let path = run.folder.join(CHECKPOINT);
+        let (state, stored): (Option<State>, _) = path.exists().then(|| tensors::read(&path)).transpose()?.unzip();
+        let seconds = match &state {
+            Some(state) if job.max_minutes.is_none() => state.seconds_left,
+            _ => job.seconds(config),
+        };
+        Ok(Self { path, stored, state: state.unwrap_or_default(), seconds })
     }
 
-    /// None if the run stopped before its first.
-    pub fn read(run: &Run, config: &Config, backend: Backend) -> Result<Option<Self>> {
-        let path = path(run);
-        if !path.exists() {
-            return Ok(None);
-        }
-        let (tokenizer, (state, stored)) = (run.tokenizer()?, tensors::read(&path)?);
-        let weights = stored.iter().map(|(name, tensor)| (name.clone(), tensor.shallow_clone())).collect();
-        let foreign = || format!("{} does not belong to this run", path.display());
-        let neural = Neural::new(run.about().design.model, config, tokenizer, Builder::stored(backend, weights));
-        let neural = neural.with_context(foreign)?;
-        Ok(Some(Self { adam: Adam::restore(&neural.weights, &stored).with_context(foreign)?, neural, state }))
+    /// `embedding` is called only at the beginning.
+    pub fn builder(&self, backend: Backend, seed: u64, embedding: impl FnOnce() -> Result<Tensor>) -> Result<Builder> {
+        Ok(match &self.stored {
+            Some(stored) => Builder::stored(backend, stored),
+            None => Builder::fresh(backend, seed, embedding()?),
+        })
+    }
+
+    pub fn adam(&self, weights: &Weights) -> Result<Adam> {
+        self.stored.as_ref().map_or_else(|| Ok(Adam::new(weights)), |stored| self.check(Adam::restore(weights, stored)))
+    }
+
+    /// Blames the checkpoint if something could not be made of it.
+    pub fn check<T>(&self, made: Result<T>) -> Result<T> {
+        made.with_context(|| format!("{} does not belong to this run", self.path.display()))
     }
 }
 
 /// A finished run needs no checkpoint, nor what a kill left of a write. One that stays does no harm.
 pub fn remove(run: &Run) {
-    for file in [partial(&path(run)), partial(&run.folder.join(run::WEIGHTS)), path(run)] {
+    let [checkpoint, groundwork, weights] = [CHECKPOINT, GROUNDWORK, run::WEIGHTS].map(|name| run.folder.join(name));
+    for file in [partial(&checkpoint), partial(&groundwork), partial(&weights), checkpoint, groundwork] {
         let _ = fs::remove_file(file);
     }
 }

@@ -2,13 +2,15 @@
 
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rand::seq::SliceRandom;
 
 use crate::config::Placement;
 use crate::dataset::{Dataset, Example, Split, Store, Story};
 use crate::eval::Scored;
 use crate::model::Model;
+use crate::optim::{Logistic, logit};
+use crate::run::{Best, Calibration};
 use crate::system::random::rng;
 
 /// The most of a budget in minutes that all the passes over dev take.
@@ -53,4 +55,25 @@ impl Dev {
             .flat_map(|(stories, labels)| model.judge_in_batches(&stories).into_iter().zip(labels));
         verdicts.map(|(verdict, label)| (verdict.score, label)).collect()
     }
+}
+
+/// What a run stores of how it did on dev.
+pub fn best(step: u64, scored: &Scored) -> Result<Best> {
+    Ok(Best {
+        step,
+        dev_auroc: scored.auroc().context("the dev split has only one class")?,
+        threshold: scored.best_threshold(),
+        threshold_at_1_percent: scored.threshold_at(0.01),
+        threshold_at_5_percent: scored.threshold_at(0.05),
+        calibration: None,
+    })
+}
+
+/// The same, once the scores have been calibrated.
+pub fn calibrated(step: u64, scored: &Scored) -> Result<Best> {
+    let (logits, labels): (Vec<_>, Vec<_>) = scored.0.iter().map(|&(score, label)| (logit(score), label)).unzip();
+    let Logistic { weights, bias } = Logistic::fit(&[logits], &labels);
+    let calibration = Calibration { slope: weights[0], offset: bias };
+    let scored = scored.0.iter().map(|&(score, label)| (calibration.apply(score), label)).collect();
+    Ok(Best { calibration: Some(calibration), ..best(step, &scored)? })
 }

@@ -10,7 +10,7 @@ use crate::model::{Architecture, Design};
 use crate::nn::Device;
 use crate::optim::{Logistic, logit, sigmoid};
 use crate::run::ensemble::{self, Weighing};
-use crate::run::{self, About, Best, Detector, Run};
+use crate::run::{self, About, Detector, Run};
 use crate::system::folder::check_outside;
 
 pub struct Job {
@@ -55,7 +55,7 @@ impl Job {
         let logistic = Logistic::fit(&inputs, &labels);
         let all =
             scored(&Vec::from_iter((0..labels.len()).map(|at| logistic.logit(inputs.iter().map(|input| input[at])))));
-        let best = Best { step: 0, dev_auroc: auroc(&all)?, threshold: all.best_threshold() };
+        let best = super::dev::best(0, &all)?;
         let file = cases.fingerprint.is_none().then(|| data.clone());
         let weighing = Weighing { members: self.runs.clone(), file, logistic, best };
 

@@ -4,7 +4,10 @@ mod budget;
 mod checkpoint;
 mod dev;
 pub mod ensemble;
+mod graph;
+mod groundwork;
 mod log;
+mod pupil;
 mod rows;
 mod shallow;
 mod start;
@@ -20,7 +23,8 @@ use tch::Tensor;
 use self::dev::Dev;
 use crate::config::{Config, Layers, Scope};
 use crate::dataset::{Dataset, Origin, Training};
-use crate::model::Design;
+use crate::encoder::transformer::{Source, Transformer};
+use crate::model::{Architecture, Design};
 use crate::nn::{Backend, Device};
 use crate::run::{self, About, Best, RESULT, Run};
 use crate::system::files::{read_json, write_json};
@@ -117,10 +121,14 @@ impl Job {
         let tokenizer = Tokenizer::learn(&dataset.words()?, &config.tokenizer);
         let vectors = start::from_file(&config, &tokenizer)?;
         config.model.embedding = vectors.as_ref().map_or(config.model.embedding, |table| table.size()[1] as usize);
+        let wanted = self.design.model == Architecture::Graph && !config.graph.transformer.is_empty();
+        let transformer = wanted.then(|| Source::find(&config.graph.transformer)).transpose()?;
+        // As with the dataset, a fault must show now.
+        transformer.iter().try_for_each(|source| Transformer::open(source, Backend::open(Device::Cpu)?).map(drop))?;
         let about =
             About { design: self.design, dataset: self.data.clone(), dataset_fingerprint: dataset.fingerprint() };
         Ok((
-            Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?)?,
+            Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?, transformer.as_ref())?,
             config,
             vectors,
         ))

@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use tch::Tensor;
 
-use super::dev::DEV_SHARE;
+use super::dev::{self, DEV_SHARE};
 use super::log::{Line, Log};
 use super::rows::Rows;
 use super::{Outcome, Session, start};
@@ -18,7 +18,7 @@ use crate::features::Features;
 use crate::model::Architecture;
 use crate::model::shallow::{self, CALIBRATION, Classifier, Table};
 use crate::optim::{Logistic, sigmoid};
-use crate::run::{self, Best, tensors};
+use crate::run::{self, tensors};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, note};
 
@@ -74,8 +74,8 @@ pub fn train(mut session: Session) -> Result<Outcome> {
         measured.push(found);
     }
     let at = best_of(&measured).unwrap_or(0);
-    let Measured { calibration, scored, auroc, .. } = &measured[at];
-    let best = Best { step: at as u64 + 1, dev_auroc: *auroc, threshold: scored.best_threshold() };
+    let Measured { calibration, scored, .. } = &measured[at];
+    let best = dev::best(at as u64 + 1, scored)?;
     stored.extend(candidates[at].tensors()?);
     stored.insert(CALIBRATION.into(), Tensor::from_slice(&[calibration.weights[0] as f32, calibration.bias as f32]));
     tensors::write(&run.folder.join(run::WEIGHTS), &best, stored.iter().map(|(name, tensor)| (name.clone(), tensor)))?;

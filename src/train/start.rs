@@ -34,25 +34,37 @@ pub fn vectors(
     backend: Backend,
     seconds: Option<f64>,
 ) -> Result<Tensor> {
-    let (model, part) = (&config.model, |share: f64| seconds.map(|seconds| seconds * share));
-    let table = match read.map_or_else(|| from_file(config, tokenizer), |read| Ok(Some(read)))? {
-        Some(table) => table,
-        None if config.vectors.start == VectorStart::Skipgram => {
-            learn("skip-gram", || Skipgram::new(backend, texts, tokenizer, config), part(SKIPGRAM_SHARE))?.finish()
-        }
-        None => {
-            let shape = [tokenizer.len(), model.embedding];
-            init::gaussian(&mut rng(config.seed, "embedding", 0), &shape, model.embedding_scale)
-        }
-    };
+    let table = table(config, texts, tokenizer, read, backend, seconds)?;
     if config.vectors.steps == 0 {
         return Ok(table);
     }
-    let learner = || StaticVectors::new(backend, texts, tokenizer, config, table);
-    Ok(learn("static vectors", learner, part(config.vectors.share))?.finish(model.embedding_scale))
+    let (learner, seconds) = (|| StaticVectors::new(backend, texts, tokenizer, config, table), seconds.map(|all| all * config.vectors.share));
+    Ok(learn("static vectors", learner, seconds)?.finish(config.model.embedding_scale))
 }
 
-fn learn<L: Learner>(name: &str, learner: impl FnOnce() -> Result<L>, seconds: Option<f64>) -> Result<L> {
+/// Those that static vectors start from.
+pub fn table(
+    config: &Config,
+    texts: &Texts,
+    tokenizer: &Tokenizer,
+    read: Option<Tensor>,
+    backend: Backend,
+    seconds: Option<f64>,
+) -> Result<Tensor> {
+    Ok(match read.map_or_else(|| from_file(config, tokenizer), |read| Ok(Some(read)))? {
+        Some(table) => table,
+        None if config.vectors.start == VectorStart::Skipgram => {
+            let seconds = seconds.map(|all| all * SKIPGRAM_SHARE);
+            learn("skip-gram", || Skipgram::new(backend, texts, tokenizer, config), seconds)?.finish()
+        }
+        None => {
+            let shape = [tokenizer.len(), config.model.embedding];
+            init::gaussian(&mut rng(config.seed, "embedding", 0), &shape, config.model.embedding_scale)
+        }
+    })
+}
+
+pub fn learn<L: Learner>(name: &str, learner: impl FnOnce() -> Result<L>, seconds: Option<f64>) -> Result<L> {
     let (began, mut bar, mut learner) = (Instant::now(), Progress::bar(), learner()?);
     let budget = Budget::new(learner.steps(), began, seconds, 0.0);
     let (mut steps, mut loss) = (0, f64::NAN);

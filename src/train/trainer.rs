@@ -2,19 +2,20 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::budget::Budget;
-use super::checkpoint::{Checkpoint, State};
-use super::dev::{DEV_SHARE, Dev};
+use super::checkpoint::{self, Start, State};
+use super::dev::{self, DEV_SHARE, Dev};
+use super::graph::GraphPupil;
 use super::log::{Line, Log};
-use super::{Outcome, Session, start};
+use super::pupil::{DualEncoder, Pupil};
+use super::{Outcome, Session};
 use crate::config::Config;
 use crate::dataset::Batches;
-use crate::model::Neural;
-use crate::nn::Builder;
+use crate::model::Architecture;
 use crate::optim::{Adam, rate_factor};
-use crate::run::{self, Best, Run, tensors};
+use crate::run::{self, Run, tensors};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, left, note};
 use crate::system::random::rng;
@@ -22,51 +23,46 @@ use crate::system::random::rng;
 struct Trainer<'a> {
     run: &'a Run,
     config: &'a Config,
-    now: Checkpoint,
-    batches: Batches<'a>,
+    pupil: Box<dyn Pupil + 'a>,
+    adam: Adam,
+    state: State,
     dev: Dev,
     budget: Budget,
     bar: Progress,
 }
 
-pub fn train(Session { job, run, config, training, dev, vectors, backend }: Session) -> Result<Outcome> {
-    let batches = Batches::new(training, config, job.design.ip);
+pub fn train(mut session: Session) -> Result<Outcome> {
+    let Session { job, run, config, training, backend, .. } = session;
+    let (batches, start) = (Batches::new(training, config, job.design.ip), Start::read(&session)?);
     let steps =
         if config.train.steps > 0 { config.train.steps } else { config.train.epochs * batches.steps_an_epoch() };
-    let resumed = Checkpoint::read(run, config, backend)?;
-    let seconds = match &resumed {
-        Some(resumed) if job.max_minutes.is_none() => resumed.state.seconds_left,
-        _ => job.seconds(config),
-    };
-    let from =
-        resumed.as_ref().map_or(String::new(), |resumed| format!(", resuming after step {}", resumed.state.steps));
+    let from = if start.state.steps > 0 { format!(", resuming after step {}", start.state.steps) } else { String::new() };
     let (name, device) = (job.design.name(), backend.name());
     note(format!("training {name} on {device} with {} articles, for at most {steps} steps{from}", training.len()));
 
-    let fresh = || -> Result<_> {
-        let tokenizer = run.tokenizer()?;
-        let embedding = start::vectors(config, &training.texts(), &tokenizer, vectors, backend, seconds)?;
-        let neural = Neural::new(job.design.model, config, tokenizer, Builder::fresh(backend, config.seed, embedding))?;
-        Ok(Checkpoint { adam: Adam::new(&neural.weights), neural, state: State::default() })
+    let pupil: Box<dyn Pupil> = match job.design.model {
+        Architecture::Graph => Box::new(GraphPupil::new(&mut session, &start)?),
+        _ => Box::new(DualEncoder::new(&mut session, batches, &start)?),
     };
-    let now = resumed.map_or_else(fresh, Ok)?;
-    let budget = Budget::new(steps, job.began, seconds, now.state.progress);
-    Trainer { run, config, now, batches, dev, budget, bar: Progress::bar() }.finish()
+    let (adam, budget) = (start.adam(pupil.weights())?, Budget::new(steps, job.began, start.seconds, start.state.progress));
+    let state = State { dev_size: start.state.dev_size.or(pupil.dev_size()), ..start.state };
+    drop(start);
+    Trainer { run, config, pupil, adam, state, dev: session.dev, budget, bar: Progress::bar() }.finish()
 }
 
 impl Trainer<'_> {
     fn finish(mut self) -> Result<Outcome> {
         let (train, mut saved) = (&self.config.train, Instant::now());
-        let (mut log, mut recent_loss) = (Log::open(&self.run.folder, self.now.state.steps)?, None);
+        let (mut log, mut recent_loss) = (Log::open(&self.run.folder, self.state.steps)?, None);
         loop {
             let mut line = self.step()?;
             let pass = |progress: f64| (progress * train.dev_passes as f64 + 1e-9).floor();
-            if pass(self.now.state.progress) > pass(self.now.state.measured_at) {
+            if pass(self.state.progress) > pass(self.state.measured_at) {
                 line.dev_auroc = Some(self.measure()?);
             }
             log.write(&line)?;
 
-            let state = &mut self.now.state;
+            let state = &mut self.state;
             let stopped_early =
                 state.progress < 1.0 && train.patience > 0 && state.passes_without_gain >= train.patience;
             if let Some(best) = state.best.filter(|_| state.progress >= 1.0 || stopped_early) {
@@ -85,7 +81,7 @@ impl Trainer<'_> {
             let stop = interrupt::requested();
             if stop || saved.elapsed().as_secs_f64() >= train.checkpoint_seconds {
                 state.seconds_left = self.budget.seconds_left();
-                self.now.write(self.run)?;
+                checkpoint::write(self.run, state, self.pupil.weights(), &self.adam)?;
                 saved = Instant::now();
             }
             if stop {
@@ -95,8 +91,8 @@ impl Trainer<'_> {
     }
 
     fn step(&mut self) -> Result<Line> {
-        let (began, train, Checkpoint { neural, adam, state }) = (Instant::now(), &self.config.train, &mut self.now);
-        let lesson = neural.learn(&self.batches.batch(state.steps), rng(self.config.seed, "dropout", state.steps));
+        let (began, train, state) = (Instant::now(), &self.config.train, &mut self.state);
+        let lesson = self.pupil.learn(state.steps, rng(self.config.seed, "dropout", state.steps));
         ensure!(
             lesson.loss.is_finite(),
             "the loss is {} at step {}: lower train.learning_rate",
@@ -104,8 +100,8 @@ impl Trainer<'_> {
             state.steps + 1
         );
         let rate = train.learning_rate * rate_factor(train.schedule, state.progress);
-        adam.update(
-            &neural.weights,
+        self.adam.update(
+            self.pupil.weights(),
             &lesson.gradients,
             state.steps,
             [rate, rate * train.embedding_rate],
@@ -121,20 +117,22 @@ impl Trainer<'_> {
 
     /// Passes over dev, and stores the weights if they are the best so far.
     fn measure(&mut self) -> Result<f64> {
-        let (began, train, Checkpoint { neural, state, .. }) = (Instant::now(), &self.config.train, &mut self.now);
+        let (began, train, state) = (Instant::now(), &self.config.train, &mut self.state);
         // Every pass reads the same examples: as many as the first had time for.
         let limit = self.budget.seconds.filter(|_| state.dev_size.is_none());
         let limit = limit.map(|seconds| seconds * DEV_SHARE / train.dev_passes as f64);
-        let model = self.run.about().design.wrap(neural);
-        let scored = self.dev.score(&*model, state.dev_size.unwrap_or(train.dev_examples), limit);
-        let dev_auroc = scored.auroc().context("the dev split has only one class")?;
+        let scored = self.dev.score(&*self.pupil.model(), state.dev_size.unwrap_or(train.dev_examples), limit);
+        let calibrates = self.run.about().design.model == Architecture::Graph;
+        let found = if calibrates { dev::calibrated(state.steps, &scored) } else { dev::best(state.steps, &scored) }?;
+        let dev_auroc = found.dev_auroc;
         (state.dev_size, state.measured_at) = (Some(scored.len()), state.progress);
 
         let before = state.best.map_or(-1.0, |best| best.dev_auroc);
         state.passes_without_gain = if dev_auroc > before { 0 } else { state.passes_without_gain + 1 };
         if dev_auroc >= before {
-            let best = state.best.insert(Best { step: state.steps, dev_auroc, threshold: scored.best_threshold() });
-            let weights = neural.weights.named().map(|(name, weight)| (name.to_string(), weight));
+            let (best, fixed) = (state.best.insert(found), self.pupil.fixed());
+            let weights = self.pupil.weights().named().chain(fixed.iter().map(|(name, tensor)| (&**name, tensor)));
+            let weights = weights.map(|(name, weight)| (name.to_string(), weight));
             tensors::write(&self.run.folder.join(run::WEIGHTS), best, weights)?;
         }
         let mark = if dev_auroc >= before { ", the best so far" } else { "" };

@@ -1,0 +1,135 @@
+//! Fresh examples for the graph model: intact, implanted or under another headline, at many lengths.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::implant::Implanter;
+use super::{Example, FOLDS, Folds, HELD_OUT, Story};
+use crate::config::{Config, DatasetConfig, Placement, x};
+use crate::corpus::Fault;
+use crate::system::random::Rng;
+
+/// The share of drills on imported data that are its own examples.
+const IMPORTED: f64 = 0.6;
+/// The share of bodies whose paragraph breaks are hidden.
+const UNBROKEN: f64 = 0.05;
+/// The share of swapped headlines that are of the body's category. Any other is easy to find.
+const SIMILAR_HEADLINES: f64 = 0.8;
+
+/// Implants of every type that replace paragraphs, whatever the dataset's do: so length is never a clue.
+static IMPLANTS: LazyLock<DatasetConfig> =
+    LazyLock::new(|| DatasetConfig { implant: Placement::Replace, ..DatasetConfig::default() });
+
+/// An article with what is known of it.
+pub struct Drill<'a> {
+    pub story: Story<'a>,
+    /// Whether the model must read the body as if it had no paragraph breaks.
+    pub unbroken: bool,
+    pub incongruent: Option<bool>,
+    pub wrong_headline: Option<bool>,
+    /// The places of the foreign paragraphs, ascending.
+    pub implanted: Option<Vec<usize>>,
+}
+
+/// A fold's congruent articles.
+#[derive(Default)]
+struct Pool {
+    all: Vec<usize>,
+    by_category: HashMap<Option<u32>, Vec<usize>>,
+}
+
+pub struct Drills<'a> {
+    folds: Folds<'a>,
+    pools: [Pool; FOLDS],
+    implanter: Implanter<'a>,
+    config: &'a Config,
+}
+
+impl<'a> Drills<'a> {
+    pub fn new(folds: Folds<'a>, config: &'a Config) -> Self {
+        let pools = folds.examples.each_ref().map(|examples| {
+            let mut pool = Pool::default();
+            for article in examples.iter().filter(|example| example.label == 0).map(|example| example.target) {
+                pool.all.push(article);
+                pool.by_category.entry(folds.store.category(article)).or_default().push(article);
+            }
+            pool
+        });
+        Self { implanter: Implanter::new(folds.store, &IMPLANTS), folds, pools, config }
+    }
+
+    /// A fold that has examples: the held-out one by the chance `held_out` if there is one, and else by their sizes.
+    pub fn fold(&self, held_out: Option<f64>, rng: &mut Rng) -> usize {
+        let size = |fold: usize| self.folds.examples[fold].len() as f64;
+        let others: f64 = (0..FOLDS).filter(|&fold| fold != HELD_OUT).map(size).sum();
+        let weight = |&fold: &usize| match held_out {
+            Some(share) if others > 0.0 && size(HELD_OUT) > 0.0 => {
+                if fold == HELD_OUT { share } else { (1.0 - share) * size(fold) / others }
+            }
+            _ => size(fold),
+        };
+        *std::array::from_fn::<_, FOLDS, _>(|fold| fold).choose_weighted(rng, weight).expect("train is not empty")
+    }
+
+    pub fn draw(&self, fold: usize, rng: &mut Rng) -> Drill<'a> {
+        let (store, imported) = (self.folds.store, self.folds.imported);
+        let fresh = self.pools[fold].all.choose(rng).filter(|_| !imported || !rng.random_bool(IMPORTED));
+        let (example, length) = match fresh {
+            Some(&target) => {
+                let length = self.readable(target).min(any_length(rng));
+                (self.spoil(fold, target, length, rng).unwrap_or(Example::intact(target)), length)
+            }
+            None => {
+                let example = self.folds.examples[fold].choose(rng).expect("the fold has examples");
+                (example.clone(), self.readable(example.target))
+            }
+        };
+        let mut story = example.story(store, Placement::Replace);
+        story.paragraphs.truncate(length);
+        let (is_implant, is_known) = (example.fault.is_implant(), example.fault != Fault::Unknown);
+        Drill {
+            story,
+            unbroken: rng.random_bool(UNBROKEN),
+            // Imported labels say what counts as incongruent, and a stray paragraph may not.
+            incongruent: (!(imported && fresh.is_some() && is_implant)).then_some(example.label == 1),
+            wrong_headline: is_known.then_some(example.fault == Fault::Headline),
+            implanted: (is_known && is_implant != example.implanted.is_empty()).then_some(example.implanted),
+        }
+    }
+
+    /// The paragraphs that begin within `train.body_tokens`.
+    fn readable(&self, article: usize) -> usize {
+        let mut words = 0;
+        let begins = |line: &&super::store::Line| {
+            words += line.words as usize;
+            words - (line.words as usize) < self.config.train.body_tokens
+        };
+        self.folds.store.body(article).iter().take_while(begins).count()
+    }
+
+    /// None half of the time, and where the fold has no donor.
+    fn spoil(&self, fold: usize, target: usize, length: usize, rng: &mut Rng) -> Option<Example> {
+        let (store, pool, graph) = (self.folds.store, &self.pools[fold], &self.config.graph);
+        let donors = |similar: f64, mut rng: Rng| {
+            let like = if rng.random_bool(similar) { &pool.by_category[&store.category(target)] } else { &pool.all };
+            let draws = (0..64).filter_map(move |tried| if tried < 16 { like } else { &pool.all }.choose(&mut rng));
+            let differs = move |&donor: &usize| {
+                store.group(donor) != store.group(target) && store.headline(donor) != store.headline(target)
+            };
+            draws.copied().filter(differs)
+        };
+        rng.random_bool(0.5).then_some(())?;
+        let implant = |rng: &mut Rng| self.implanter.draw_among(target, length, rng, |rng| donors(graph.similar_donors, rng));
+        let implant = if rng.random_bool(graph.swapped_headlines) { None } else { implant(rng) };
+        implant.or_else(|| Some(Example::swapped(target, donors(SIMILAR_HEADLINES, Rng::from_rng(rng)).next()?)))
+    }
+}
+
+/// Where a body is cut off. Short ones cost less, and every length must be met with both labels.
+fn any_length(rng: &mut Rng) -> usize {
+    let cut = rng.random::<f64>();
+    if cut < 0.03 { rng.random_range(1..=2) } else if cut < x("CUT", 0.7) { rng.random_range(3..=24) } else { usize::MAX }
+}

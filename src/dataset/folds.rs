@@ -1,0 +1,81 @@
+//! Deals the training split into folds, each story into one.
+//!
+//! Word counts and vectors flatter the articles that they were learned from. So the graph model meets each fold with
+//! what was learned from the others.
+
+use foldhash::HashMap;
+use rand::RngExt;
+
+use super::splits::groups;
+use super::{Example, Origin, Store, Texts, Training};
+use crate::config::Config;
+use crate::corpus::cleanse::line_key;
+use crate::system::random::{permutation, rng};
+
+pub const FOLDS: usize = 5;
+/// The fold that the vectors meet last.
+pub const HELD_OUT: usize = 0;
+
+pub struct Folds<'a> {
+    pub(super) store: &'a Store,
+    pub(super) imported: bool,
+    /// For each article of the store.
+    folds: Vec<u8>,
+    /// Each fold's articles as they came, in random order. In a built dataset all are intact.
+    pub(super) examples: [Vec<Example>; FOLDS],
+}
+
+impl<'a> Folds<'a> {
+    pub fn new(training: &'a Training, config: &Config) -> Self {
+        let (store, imported) = (&training.store, training.dataset.about().origin != Origin::Built);
+        let all = if imported { training.examples.clone() } else { (0..store.len()).map(Example::intact).collect() };
+        let fitting = || all.iter().filter(|example| example.label == 0).map(|example| example.target);
+
+        // A headline ties together the bodies that it fits.
+        let mut keys = Vec::from_iter((0..store.len()).map(|article| [u64::from(store.group(article)); 2]));
+        fitting().for_each(|article| keys[article][1] = line_key(store.headline(article)));
+        let (stories, mut folds) = (groups(&keys), vec![0; store.len()]);
+        let whole = |category: Option<u32>| {
+            let rng = &mut rng(config.seed, "categories", category.map_or(u64::MAX, u64::from));
+            rng.random_bool(config.graph.whole_categories).then(|| rng.random_range(0..FOLDS))
+        };
+        for (turn, story) in permutation(stories.len(), &mut rng(config.seed, "folds", 0)).into_iter().enumerate() {
+            // Two at a time, so that even in a tiny set an article has a donor.
+            let fold = whole(store.category(stories[story][0] as usize)).unwrap_or(turn / 2 % FOLDS);
+            stories[story].iter().for_each(|&article| folds[article as usize] = fold as u8);
+        }
+
+        // A headline that another fold knows would give itself away as foreign.
+        let homes = HashMap::from_iter(fitting().map(|article| (store.headline(article), folds[article])));
+        let mut examples = [const { Vec::new() }; FOLDS];
+        for example in permutation(all.len(), &mut rng(config.seed, "folds", 1)).into_iter().map(|at| &all[at]) {
+            let fold = folds[example.target];
+            if homes.get(store.headline(example.target)).is_none_or(|&home| home == fold) {
+                examples[usize::from(fold)].push(example.clone());
+            }
+        }
+        Self { store, imported, folds, examples }
+    }
+
+    /// The fold of the `at`th of `texts`.
+    pub fn of(&self, texts: &Texts, at: usize) -> usize {
+        self.folds[texts.articles[at]].into()
+    }
+
+    /// `texts` with those of the held-out fold last, and how many come before them.
+    pub fn held_out_last(&self, mut texts: Texts<'a>) -> (Texts<'a>, usize) {
+        let is_held_out = |&article: &usize| usize::from(self.folds[article]) == HELD_OUT;
+        texts.articles.sort_by_key(is_held_out);
+        let others = texts.articles.partition_point(|article| !is_held_out(article));
+        (texts, others)
+    }
+
+    pub fn stories(&self, fold: usize) -> impl ExactSizeIterator<Item = super::Story<'a>> {
+        self.examples[fold].iter().map(|example| example.story(self.store, crate::config::Placement::Replace))
+    }
+
+    /// Keeps a fold's first `count` examples.
+    pub fn truncate(&mut self, fold: usize, count: usize) {
+        self.examples[fold].truncate(count);
+    }
+}

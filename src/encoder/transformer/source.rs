@@ -1,0 +1,58 @@
+//! Finds a sentence encoder's files, in a folder or on the Hugging Face hub.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use hf_hub::api::sync::{ApiBuilder, ApiError};
+
+pub const CONFIG: &str = "config.json";
+pub const TOKENIZER: &str = "tokenizer.json";
+pub const WEIGHTS: &str = "model.safetensors";
+/// The two that sentence-transformers adds, and a plain encoder lacks.
+pub const POOLING: &str = "1_Pooling/config.json";
+pub const LENGTH: &str = "sentence_bert_config.json";
+
+const NEEDED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
+const OPTIONAL: [&str; 2] = [POOLING, LENGTH];
+
+/// A folder, and the names of the encoder's files in it.
+pub struct Source {
+    pub folder: PathBuf,
+    pub files: Vec<&'static str>,
+}
+
+impl Source {
+    /// `name` is a folder if there is one, and else an id.
+    pub fn find(name: &str) -> Result<Self> {
+        if Path::new(name).is_dir() {
+            return Self::in_folder(name.into());
+        }
+        let is_id = name.split('/').count() <= 2 && name.split('/').all(|part| part.starts_with(char::is_alphanumeric));
+        ensure!(is_id, "the transformer {name} is neither a folder nor a Hugging Face id");
+        Self::in_folder(download(name).with_context(|| format!("there is no folder {name}, and it cannot be downloaded"))?)
+    }
+
+    pub fn in_folder(folder: PathBuf) -> Result<Self> {
+        for name in NEEDED {
+            ensure!(folder.join(name).is_file(), "{} is no sentence encoder: it has no {name}", folder.display());
+        }
+        Ok(Self { files: NEEDED.into_iter().chain(OPTIONAL).filter(|name| folder.join(name).is_file()).collect(), folder })
+    }
+}
+
+/// Gives the folder in the hub's cache.
+fn download(id: &str) -> Result<PathBuf> {
+    let progress = std::io::IsTerminal::is_terminal(&std::io::stderr());
+    let model = ApiBuilder::from_env().with_progress(progress).build()?.model(id.into());
+    let mut folder = PathBuf::new();
+    for name in NEEDED {
+        folder = model.get(name).map_err(|cause| anyhow::anyhow!("{cause}"))?.with_file_name("");
+    }
+    for name in OPTIONAL {
+        match model.get(name) {
+            Err(ApiError::RequestError(cause)) if matches!(*cause, ureq::Error::Status(404, _)) => {}
+            other => drop(other.map_err(|cause| anyhow::anyhow!("{cause}"))?),
+        }
+    }
+    Ok(folder)
+}

@@ -1,0 +1,129 @@
+//! The ways in which an article's nodes are compared: four kinds of term, static vectors and a transformer's.
+
+use super::layout::Layout;
+use super::lexicon::{Entry, Lexicon};
+use super::overlap::Overlap;
+use super::space::Space;
+use super::table::Table;
+use super::terms::Terms;
+use crate::config::Channel;
+use crate::encoder::transformer::Encodings;
+use crate::kernel::Vectors;
+use crate::text::{Ragged, Tokenizer, fold};
+
+/// All that was learned before the network, as one article meets it.
+#[derive(Clone, Copy)]
+pub struct Knowledge<'a> {
+    pub math: Vectors,
+    pub tokenizer: &'a Tokenizer,
+    pub lexicon: &'a Lexicon,
+    pub table: Option<&'a Table>,
+    /// An article with a piece that is not among them goes without.
+    pub encodings: &'a Encodings,
+    pub without: &'a [Channel],
+}
+
+pub struct Channels<'a> {
+    pub terms: Terms<'a>,
+    /// For each word.
+    pub entries: Vec<Entry>,
+    /// For each place in the nodes' runs, the pair of words that begins there.
+    pub phrase_at: Vec<Option<u32>>,
+    pub gram_weights: Vec<f32>,
+    pub words: Overlap,
+    pub names: Overlap,
+    pub phrases: Overlap,
+    pub grams: Overlap,
+    /// [words, width]
+    pub word_vectors: Vec<f32>,
+    pub vectors: Space,
+    pub transformer: Space,
+}
+
+impl<'a> Channels<'a> {
+    pub fn new(knowledge: Knowledge, layout: &Layout<'a>) -> Self {
+        let Knowledge { math, lexicon, encodings, .. } = knowledge;
+        let (mut terms, nodes) = (Terms::new(&layout.pieces, &layout.nodes), layout.nodes.len());
+        let on = |channel| f32::from(!knowledge.without.contains(&channel));
+        if on(Channel::Names) == 0.0 {
+            terms.capitals.fill(false);
+        }
+        let entries = Vec::from_iter(terms.words.iter().map(|word| lexicon.word(word.key)));
+        let runs = || terms.runs.rows().map(|run| run.iter().copied());
+
+        let names = names(&terms).into_iter().zip(&entries).map(|(is, entry)| f32::from(is) * entry.idf * on(Channel::Names));
+        let (phrase_at, phrases) = phrases(&terms.runs);
+        let phrase_weight = |pair: &[u32; 2]| entries[pair[0] as usize].idf.midpoint(entries[pair[1] as usize].idf);
+        let phrases = Overlap::new(
+            (0..nodes).map(|node| phrase_at[terms.runs.span(node)].iter().flatten().copied()),
+            phrases.iter().map(|pair| phrase_weight(pair) * on(Channel::Phrases)).collect(),
+        );
+        let gram_weights = Vec::from_iter(terms.gram_keys.iter().map(|&key| lexicon.gram(key) * on(Channel::Grams)));
+        let grams = runs().map(|run| run.flat_map(|word| terms.grams.row(word as usize).iter().copied()));
+
+        let (width, word_vectors) = (knowledge.table.map_or(0, |table| table.width), word_vectors(knowledge, &terms));
+        let vectors = Space::new(math, nodes, width, |node, sum| {
+            terms.runs.row(node).iter().for_each(|&word| math.add_scaled(sum, 1.0, &word_vectors[word as usize * width..]))
+        });
+        let encoded = layout.pieces.iter().map(|piece| encodings.get(piece)).collect::<Option<Vec<_>>>();
+        let encoded = encoded.unwrap_or_default();
+        let transformer = Space::new(math, nodes, encoded.first().map_or(0, |vector| vector.len()), |node, sum| {
+            encoded[layout.nodes[node].clone()].iter().for_each(|vector| math.add_scaled(sum, 1.0, vector))
+        });
+        Self {
+            words: Overlap::new(runs(), entries.iter().map(|entry| entry.idf).collect()),
+            names: Overlap::new(runs(), names.collect()),
+            grams: Overlap::new(grams, gram_weights.clone()),
+            phrases,
+            terms,
+            entries,
+            phrase_at,
+            gram_weights,
+            word_vectors,
+            vectors,
+            transformer,
+        }
+    }
+}
+
+/// For each word, whether it is a number or has a capital wherever the body has it.
+fn names(terms: &Terms) -> Vec<bool> {
+    let mut names = vec![true; terms.words.len()];
+    for at in terms.runs.span(0).end..terms.capitals.len() {
+        names[terms.runs.values()[at] as usize] &= terms.capitals[at];
+    }
+    names.iter_mut().zip(&terms.words).for_each(|(name, word)| *name |= word.text.starts_with(char::is_numeric));
+    terms.runs.row(0).iter().zip(&terms.capitals).for_each(|(&word, &capital)| {
+        names[word as usize] &= capital || terms.words[word as usize].text.starts_with(char::is_numeric)
+    });
+    names
+}
+
+/// For each place in `runs`, the number of the pair of words that begins there; and each such pair.
+fn phrases(runs: &Ragged) -> (Vec<Option<u32>>, Vec<[u32; 2]>) {
+    let mut numbers = foldhash::HashMap::with_capacity_and_hasher(runs.values().len().min(1 << 13), Default::default());
+    let (mut at, mut pairs) = (vec![None; runs.values().len()], Vec::new());
+    for node in 0..runs.len() {
+        for (place, pair) in runs.span(node).zip(runs.row(node).windows(2)) {
+            at[place] = Some(*numbers.entry((pair[0], pair[1])).or_insert_with(|| {
+                pairs.push([pair[0], pair[1]]);
+                pairs.len() as u32 - 1
+            }));
+        }
+    }
+    (at, pairs)
+}
+
+fn word_vectors(Knowledge { math, tokenizer, table, .. }: Knowledge, terms: &Terms) -> Vec<f32> {
+    let Some(table) = table else { return Vec::new() };
+    let (mut vectors, mut tokens) = (vec![0.0; terms.words.len() * table.width], Vec::new());
+    for (word, vector) in terms.words.iter().zip(vectors.chunks_mut(table.width)) {
+        if word.text.contains(|c: char| c.is_ascii() || c.is_alphanumeric()) {
+            tokenizer.push_word(&word.text, &mut tokens);
+        } else {
+            tokenizer.push_word(&fold(&word.text), &mut tokens);
+        }
+        tokens.drain(..).for_each(|token| table.add(math, token, vector));
+    }
+    vectors
+}

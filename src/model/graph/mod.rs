@@ -1,0 +1,131 @@
+//! The graph model. Its nodes are the headline and the paragraphs; docs/graph.md describes it.
+
+mod channels;
+mod input;
+mod layout;
+mod lesson;
+mod lexicon;
+mod network;
+mod overlap;
+mod space;
+mod table;
+mod terms;
+mod words;
+
+use std::cell::{Ref, RefCell};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+pub use self::channels::Knowledge;
+use self::input::Input;
+use self::layout::Layout;
+pub use self::lesson::Exercise;
+pub use self::lexicon::{Counts, Lexicon};
+pub use self::network::Network;
+pub use self::table::Table;
+use super::{Model, Verdict, probability};
+use crate::config::{Channel, Config};
+use crate::dataset::Story;
+use crate::encoder::transformer::{Encodings, Transformer};
+use crate::features::Stored;
+use crate::kernel::{Isa, Vectors};
+use crate::nn::{Builder, Pass, to_vec};
+use crate::text::Tokenizer;
+
+/// The names of what a run stores beside the network.
+pub const LEXICON: &str = "lexicon";
+pub const VECTORS: &str = "vectors";
+
+/// Nodes that the network reads at a time.
+const NODES: usize = 2048;
+/// The encodings that scoring keeps before it forgets them all.
+const REMEMBERED: usize = 100_000;
+
+pub struct Graph {
+    pub network: Network,
+    math: Vectors,
+    tokenizer: Tokenizer,
+    lexicon: Lexicon,
+    table: Option<Table>,
+    transformer: Option<Transformer>,
+    encodings: RefCell<Encodings>,
+    most_encodings: usize,
+    without: Vec<Channel>,
+}
+
+/// The texts of `stories` that a transformer must encode.
+pub fn pieces<'a>(stories: &[Story<'a>]) -> Vec<&'a str> {
+    stories.iter().flat_map(|story| Layout::new(story, false).pieces).collect()
+}
+
+impl Graph {
+    /// `stored` holds the lexicon and the vectors.
+    pub fn new(
+        config: &Config,
+        tokenizer: Tokenizer,
+        stored: &Stored,
+        builder: Builder,
+        transformer: Option<Transformer>,
+    ) -> Result<Self> {
+        Ok(Self {
+            network: Network::new(&config.graph, builder)?,
+            math: Vectors(Isa::best()),
+            lexicon: Lexicon::read(LEXICON, stored)?,
+            table: Table::read(VECTORS, stored, tokenizer.len())?,
+            tokenizer,
+            transformer,
+            encodings: RefCell::default(),
+            most_encodings: REMEMBERED,
+            without: config.graph.without.clone(),
+        })
+    }
+
+    /// Takes those that training will need, and never forgets them.
+    pub fn keep(&mut self, encodings: Encodings) {
+        (self.encodings, self.most_encodings) = (encodings.into(), usize::MAX);
+    }
+
+    pub fn encodings(&self) -> Ref<'_, Encodings> {
+        self.encodings.borrow()
+    }
+
+    pub fn knowledge<'a>(&'a self, encodings: &'a Encodings) -> Knowledge<'a> {
+        let Self { math, tokenizer, lexicon, table, without, .. } = self;
+        Knowledge { math: *math, tokenizer, lexicon, table: table.as_ref(), encodings, without }
+    }
+
+    fn verdicts(&self, layouts: &[Layout]) -> Vec<Verdict> {
+        if let Some(transformer) = &self.transformer {
+            let encodings = &mut *self.encodings.borrow_mut();
+            if encodings.len() > self.most_encodings {
+                *encodings = Encodings::default();
+            }
+            encodings.add(transformer, layouts.iter().flat_map(|layout| layout.pieces.iter().copied()));
+        }
+        let input = Input::new(self.knowledge(&self.encodings()), layouts);
+        let logits = self.network.logits(&mut Pass::scoring(self.network.weights.backend), &input);
+        let (articles, mut nodes) = (to_vec(&logits.articles), to_vec(&logits.nodes).into_iter().map(probability));
+        let verdict = |(layout, logits): (&Layout, &[f32])| {
+            // A paragraph of several nodes gets the highest of their scores.
+            let mut lines = vec![0.0f64; layout.lines[layout.lines.len() - 1] + 1];
+            for (pieces, score) in layout.nodes.iter().zip(nodes.by_ref()) {
+                layout.lines[pieces.clone()].iter().for_each(|&line| lines[line] = lines[line].max(score));
+            }
+            let (score, headline) = (probability(logits[0]), Some(probability(logits[1])));
+            Verdict { score, headline, paragraphs: Some(lines.split_off(1)) }
+        };
+        layouts.iter().zip(articles.chunks(2)).map(verdict).collect()
+    }
+}
+
+impl Model for Graph {
+    fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
+        let (layouts, mut nodes): (Vec<_>, _) = (stories.par_iter().map(|story| Layout::new(story, false)).collect(), 0);
+        let ends_batch = |layout: &Layout| {
+            nodes = if nodes >= NODES { 0 } else { nodes } + layout.nodes.len();
+            nodes >= NODES
+        };
+        layouts.split_inclusive(ends_batch).flat_map(|batch| self.verdicts(batch)).collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! The graph network: words speak to their node, nodes to each other for some rounds, and then all to the article.
+
+use anyhow::Result;
+use tch::Tensor;
+
+use super::input::{EDGE_FEATURES, Input, NODE_FEATURES};
+use super::words;
+use crate::config::{GraphConfig, x};
+use crate::nn::{Builder, Pass, Weights, init};
+
+/// Words of a node at which its sum of their messages equals its mean.
+const TYPICAL_WORDS: f32 = 30.0;
+
+fn matrix(builder: &mut Builder, name: &str, shape: [usize; 2], inputs: usize) -> Result<Tensor> {
+    builder.dense(name, &shape, |rng| init::uniform(rng, &shape, (1.5 / inputs as f64).sqrt()))
+}
+
+struct Linear {
+    weights: Tensor,
+    bias: Tensor,
+}
+
+impl Linear {
+    fn new(builder: &mut Builder, name: &str, inputs: usize, outputs: usize) -> Result<Self> {
+        let weights = matrix(builder, name, [outputs, inputs], inputs)?;
+        Ok(Self { weights, bias: builder.dense(&format!("{name}.bias"), &[outputs], |_| init::zeros(&[outputs]))? })
+    }
+
+    fn apply(&self, pass: &mut Pass, inputs: &Tensor) -> Tensor {
+        pass.linear(inputs, &self.weights) + &self.bias
+    }
+}
+
+/// Receivers hear their senders, and a hidden layer makes something of it.
+struct Round {
+    receiver: Tensor,
+    link: Tensor,
+    hidden: Linear,
+    output: Linear,
+}
+
+impl Round {
+    /// `sizes` are those of a receiver's state, a link's features, what is heard, and the output.
+    fn new(builder: &mut Builder, name: &str, width: usize, [state, link, heard, output]: [usize; 4]) -> Result<Self> {
+        Ok(Self {
+            receiver: matrix(builder, &format!("{name}.receiver"), [width, state], 2 * state)?,
+            link: matrix(builder, &format!("{name}.link"), [link, width], link / 2)?,
+            hidden: Linear::new(builder, &format!("{name}.hidden"), state + heard, 2 * width)?,
+            output: Linear::new(builder, &format!("{name}.output"), 2 * width, output)?,
+        })
+    }
+
+    fn hear(&self, pass: &mut Pass, states: &Tensor, senders: &Tensor, links: &std::sync::Arc<crate::nn::Links>) -> Tensor {
+        let receivers = pass.linear(states, &self.receiver);
+        pass.messages([&receivers, senders, &self.link], links)
+    }
+
+    fn conclude(&self, pass: &mut Pass, parts: &[&Tensor]) -> Tensor {
+        let hidden = self.hidden.apply(pass, &Tensor::cat(parts, 1)).relu();
+        self.output.apply(pass, &hidden)
+    }
+}
+
+pub struct Network {
+    words: Round,
+    /// Each with the matrix that turns a node's state into what it sends.
+    rounds: Vec<(Round, Tensor)>,
+    article: (Round, Tensor),
+    paragraph: Linear,
+    pub weights: Weights,
+}
+
+pub struct Logits {
+    /// [articles, 2]: that it is incongruent, and that its headline is wrong.
+    pub articles: Tensor,
+    /// For each node, that it is foreign.
+    pub nodes: Tensor,
+}
+
+impl Network {
+    /// A fresh `builder` is given these embeddings.
+    pub fn embeddings(config: &GraphConfig) -> Tensor {
+        init::zeros(&[words::CLASSES, config.width])
+    }
+
+    pub fn new(config: &GraphConfig, mut builder: Builder) -> Result<Self> {
+        let (width, build) = (config.width, &mut builder);
+        let words = Round::new(build, "words", width, [NODE_FEATURES, words::FEATURES, 3 * width, width])?;
+        let paragraph = Linear::new(build, "paragraph", width, 1)?;
+        let mut round = |name: &str, link: usize, output: usize| -> Result<_> {
+            let round = Round::new(build, name, width, [width, link, 2 * width, output])?;
+            Ok((round, matrix(build, &format!("{name}.sender"), [width, width], 2 * width)?))
+        };
+        let rounds = (0..config.rounds).map(|at| round(&format!("round{at}"), EDGE_FEATURES, width));
+        let rounds = rounds.collect::<Result<_>>()?;
+        let article = round("article", NODE_FEATURES, 2)?;
+        Ok(Self { words, rounds, article, paragraph, weights: builder.finish(words::CLASSES, width)? })
+    }
+
+    pub fn logits(&self, pass: &mut Pass, input: &Input) -> Logits {
+        let (backend, width) = (pass.backend, self.weights.embedding.size()[1]);
+        let features = backend.tensor(&input.nodes.features).view([-1, NODE_FEATURES as i64]);
+        let classes = pass.embed(&self.weights.embedding, input.classes.clone(), x("DROP", 0.0));
+        let heard = self.words.hear(pass, &features, &classes, &input.words);
+        let sizes = Vec::from_iter(input.words.senders.rows().map(|words| (words.len() as f32 / TYPICAL_WORDS).min(4.0)));
+        let sums = heard.narrow(1, 0, width) * backend.tensor(&sizes).unsqueeze(1);
+        let states = self.words.conclude(pass, &[&features, &heard, &sums]);
+        let mut states = pass.cut(states);
+
+        for (round, sender) in &self.rounds {
+            let senders = pass.linear(&states, sender);
+            let heard = round.hear(pass, &states, &senders, &input.edges);
+            states = round.conclude(pass, &[&states, &heard]) + &states;
+            states = pass.cut(states);
+        }
+
+        let (article, sender) = &self.article;
+        let headlines = states.index_select(0, &backend.indices(input.nodes.senders.rows().map(|nodes| nodes[0] as usize)));
+        let senders = pass.linear(&states, sender);
+        let heard = article.hear(pass, &headlines, &senders, &input.nodes);
+        Logits {
+            articles: article.conclude(pass, &[&headlines, &heard]),
+            nodes: self.paragraph.apply(pass, &states).view(-1),
+        }
+    }
+}

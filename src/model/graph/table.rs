@@ -1,0 +1,44 @@
+//! Static vectors in a byte for each value: a quarter of the memory to read, and small enough to build in.
+
+use anyhow::{Result, ensure};
+use tch::{Kind, Tensor};
+
+use crate::features::{Stored, stored};
+use crate::kernel::Vectors;
+use crate::nn::to_vec;
+
+/// The largest value of a row. The rounding then moves a cosine by about 0.005, and a value packs into four bits.
+const LARGEST: f64 = 15.0;
+
+pub struct Table {
+    pub width: usize,
+    values: Vec<i8>,
+    scales: Vec<f32>,
+}
+
+impl Table {
+    /// `vectors` is [tokens, width].
+    pub fn new(vectors: &Tensor) -> Result<Self> {
+        let scales = vectors.abs().amax(1, true).clamp_min(1e-9) / LARGEST;
+        let values = Vec::try_from((vectors / &scales).round().to_kind(Kind::Int8).view(-1))?;
+        Ok(Self { width: vectors.size()[1] as usize, values, scales: to_vec(&scales) })
+    }
+
+    pub fn add(&self, math: Vectors, token: u32, sum: &mut [f32]) {
+        let row = &self.values[token as usize * self.width..][..self.width];
+        math.add_scaled_bytes(sum, self.scales[token as usize], row);
+    }
+
+    pub fn store(&self, name: &str, into: &mut Stored) {
+        into.insert(format!("{name}.values"), Tensor::from_slice(&self.values).view([-1, self.width as i64]));
+        into.insert(format!("{name}.scales"), Tensor::from_slice(&self.scales));
+    }
+
+    /// None if the model has no vectors.
+    pub fn read(name: &str, from: &Stored, tokens: usize) -> Result<Option<Self>> {
+        let Some(values) = from.get(&format!("{name}.values")) else { return Ok(None) };
+        let ((rows, width), scales) = (values.size2()?, Vec::try_from(stored(from, &format!("{name}.scales"))?)?);
+        ensure!([rows as usize, scales.len()] == [tokens; 2], "its {name} are not those of {tokens} tokens");
+        Ok(Some(Self { width: width as usize, values: Vec::try_from(values.view(-1))?, scales }))
+    }
+}

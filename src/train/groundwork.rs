@@ -1,0 +1,158 @@
+//! What the graph model learns before its network: lexicons, static vectors, and a transformer's encodings.
+//! It is stored once, beside the checkpoints.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use tch::Tensor;
+
+use super::checkpoint::GROUNDWORK;
+use super::{Session, start};
+use crate::config::x;
+use crate::dataset::{FOLDS, Folds, HELD_OUT, Story};
+use crate::encoder::Learner;
+use crate::encoder::transformer::{Encodings, Transformer};
+use crate::encoder::vectors::StaticVectors;
+use crate::features::Stored;
+use crate::model::graph::{self, Counts, LEXICON, Lexicon, Table, VECTORS};
+use crate::run::tensors;
+use crate::system::interrupt;
+use crate::system::progress::Progress;
+
+/// The vectors as they were before they met the held-out fold.
+pub const BLIND_VECTORS: &str = "blind vectors";
+pub const ENCODINGS: [&str; 2] = ["encodings.keys", "encodings.values"];
+
+/// Lexicons count about this many words, in no more than this share of a budget in minutes.
+const COUNTED: (u64, f64) = (50_000_000, 0.1);
+/// The share of the vectors' training after which they meet the held-out fold.
+const BLIND_FOR: f64 = 0.75;
+/// The share of the time for encoding that dev gets, and the most texts of train that are encoded.
+const DEV_SHARE: f64 = 0.25;
+const MOST_ENCODINGS: usize = 500_000;
+
+pub fn lexicon_without(fold: usize) -> String {
+    format!("{LEXICON} without {fold}")
+}
+
+/// How many of the first examples the transformer has encoded.
+#[derive(Serialize, Deserialize)]
+pub struct Encoded {
+    pub dev: usize,
+    pub held_out: usize,
+    /// Whether it has encoded all of train.
+    pub all: bool,
+}
+
+/// Reads it if it is there. `seconds` is the budget of the whole command.
+pub fn lay(
+    session: &mut Session,
+    folds: &Folds,
+    transformer: Option<&Transformer>,
+    seconds: Option<f64>,
+) -> Result<(Option<Encoded>, Stored)> {
+    let path = std::env::var("GW").map_or(session.run.folder.join(GROUNDWORK), Into::into); // TEMP
+    if path.exists() {
+        return tensors::read(&path);
+    }
+    let mut stored = Stored::new();
+    count(session, folds, seconds, &mut stored)?;
+    let share = session.config.graph.transformer_share;
+    let encode = |transformer| encode(session, folds, transformer, seconds.map(|all| all * share), &mut stored);
+    let encoded = transformer.map(encode).transpose()?;
+    let left = seconds.map(|all| (all - session.job.began.elapsed().as_secs_f64()).max(0.0));
+    vectors(session, folds, left, &mut stored)?;
+    tensors::write(&path, &encoded, stored.iter().map(|(name, tensor)| (name.clone(), tensor)))?;
+    Ok((encoded, stored))
+}
+
+fn count(session: &Session, folds: &Folds, seconds: Option<f64>, into: &mut Stored) -> Result<()> {
+    let (texts, began) = (session.training.texts(), Instant::now());
+    let mut counts: [Counts; FOLDS] = Default::default();
+    for block in Vec::from_iter(0..texts.enough_for(COUNTED.0)).chunks(1024) {
+        interrupt::check()?;
+        let places: Vec<_> = block.par_iter().map(|&at| Counts::places(&texts.lines(at))).collect();
+        block.iter().zip(places).for_each(|(&at, places)| counts[folds.of(&texts, at)].add(&places));
+        if seconds.is_some_and(|all| began.elapsed().as_secs_f64() > all * COUNTED.1) {
+            break;
+        }
+    }
+    Lexicon::new(counts.iter()).store(LEXICON, into);
+    for fold in 0..FOLDS {
+        Lexicon::new(counts[..fold].iter().chain(&counts[fold + 1..])).store(&lexicon_without(fold), into);
+    }
+    Ok(())
+}
+
+/// Static vectors that meet the held-out fold only near their end.
+struct Blinded<'a> {
+    vectors: StaticVectors<'a>,
+    all: usize,
+    blind: Option<Tensor>,
+}
+
+impl Learner for Blinded<'_> {
+    fn steps(&self) -> u64 {
+        self.vectors.steps()
+    }
+
+    fn step(&mut self, step: u64, progress: f64) -> f64 {
+        if progress >= x("BLIND", BLIND_FOR) && self.blind.is_none() {
+            (self.blind, self.vectors.among) = (Some(self.vectors.table().copy()), self.all);
+        }
+        self.vectors.step(step, progress)
+    }
+}
+
+fn vectors(session: &mut Session, folds: &Folds, seconds: Option<f64>, into: &mut Stored) -> Result<()> {
+    let Session { run, config, training, backend, .. } = *session;
+    let ((texts, others), tokenizer) = (folds.held_out_last(training.texts()), run.tokenizer()?);
+    if config.vectors.steps == 0 || others < 2 || others == texts.len() {
+        return Ok(());
+    }
+    let table = start::table(config, &texts.first(others), &tokenizer, session.vectors.take(), backend, seconds)?;
+    let learner = || {
+        let mut vectors = StaticVectors::new(backend, &texts, &tokenizer, config, table)?;
+        vectors.among = others;
+        Ok(Blinded { vectors, all: texts.len(), blind: None })
+    };
+    let Blinded { vectors, blind, .. } = start::learn("static vectors", learner, seconds.map(|all| all * config.vectors.share))?;
+    Table::new(blind.as_ref().unwrap_or(vectors.table()))?.store(BLIND_VECTORS, into);
+    Table::new(if x("USEBLIND", 0.0) > 0.0 { blind.as_ref().unwrap() } else { vectors.table() })?.store(VECTORS, into);
+    Ok(())
+}
+
+/// Encodes dev, the held-out fold and then the others, as far as `seconds` allow.
+fn encode(
+    session: &Session,
+    folds: &Folds,
+    transformer: &Transformer,
+    seconds: Option<f64>,
+    into: &mut Stored,
+) -> Result<Encoded> {
+    let (began, mut encodings, mut bar) = (Instant::now(), Encodings::default(), Progress::spinner());
+    // Gives how many stories it got through: some, however late it is.
+    let mut add = |stories: &mut dyn Iterator<Item = Story>, by: f64, least: usize| -> Result<usize> {
+        let mut done = 0;
+        loop {
+            let late = seconds.is_some_and(|all| began.elapsed().as_secs_f64() >= all * by);
+            let block = Vec::from_iter(stories.take(8));
+            if block.is_empty() || (done >= least && (late || encodings.len() >= MOST_ENCODINGS)) {
+                return Ok(done);
+            }
+            interrupt::check()?;
+            encodings.add(transformer, graph::pieces(&block).into_iter());
+            done += block.len();
+            bar.show(0.0, format!("transformer: {} texts", encodings.len()));
+        }
+    };
+    let dev = add(&mut session.dev.blocks(session.config.train.dev_examples, None).flat_map(|block| block.0), DEV_SHARE, 1)?;
+    let held_out = add(&mut folds.stories(HELD_OUT), 1.0, 1)?;
+    let others = add(&mut (0..FOLDS).filter(|&fold| fold != HELD_OUT).flat_map(|fold| folds.stories(fold)), 1.0, 0)?;
+    let (texts, train, seconds) = (encodings.len(), held_out + others, began.elapsed().as_secs_f64());
+    bar.note(format!("transformer: {texts} texts in {seconds:.0} s, of {train} articles of train and {dev} of dev"));
+    into.extend(ENCODINGS.map(String::from).into_iter().zip(encodings.tensors()));
+    Ok(Encoded { dev, held_out, all: train == (0..FOLDS).map(|fold| folds.stories(fold).len()).sum::<usize>() })
+}
