@@ -3,6 +3,8 @@
 mod bert;
 mod encodings;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;

@@ -1,0 +1,62 @@
+//! Against the reference implementation: scripts/encoder_fixture.py wrote its vectors.
+
+use std::collections::BTreeMap;
+
+use super::*;
+use crate::kernel::{Isa, Vectors};
+
+const FOLDER: &str = "tests/fixtures/encoders";
+
+#[derive(serde::Deserialize)]
+struct Reference {
+    texts: Vec<String>,
+    /// At length 1.
+    vectors: BTreeMap<String, Vec<Vec<f32>>>,
+}
+
+fn assert_matches_reference(name: &str, source: &Source) {
+    let Reference { texts, vectors } = read_json(format!("{FOLDER}/reference.json").as_ref()).unwrap();
+    let texts = Vec::from_iter(texts.iter().map(String::as_str));
+    for backend in [Backend::Kernels(Isa::best()), Backend::Libtorch(tch::Device::Cpu)] {
+        let transformer = Transformer::open(source, backend).unwrap();
+        for ((mut found, expected), text) in transformer.encode(&texts).into_iter().zip(&vectors[name]).zip(&texts) {
+            let is_alone_the_same = transformer.encode(&[text])[0] == found;
+            assert!(is_alone_the_same || matches!(backend, Backend::Libtorch(_)), "{name}: {text}");
+            Vectors(Isa::best()).normalise(&mut found);
+            let error = found.iter().zip(expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+            assert!(found.len() == expected.len() && error < 1e-5, "{name} on {backend:?} is off by {error}: {text}");
+        }
+    }
+}
+
+#[test]
+fn each_family_matches_the_reference() {
+    for family in ["bert", "roberta", "distilbert"] {
+        assert_matches_reference(family, &Source::find(&format!("{FOLDER}/{family}")).unwrap());
+    }
+}
+
+#[test]
+fn minilm_from_the_hub_matches_the_reference_where_the_hub_is_in_reach() {
+    let name = "sentence-transformers/all-MiniLM-L6-v2";
+    match Source::find(name) {
+        Ok(source) => assert_matches_reference(name, &source),
+        Err(cause) => {
+            assert!(format!("{cause}").contains("cannot be downloaded"), "{cause:#}");
+            crate::system::progress::note(format!("{name} was not compared with its reference: {cause:#}"));
+        }
+    }
+}
+
+#[test]
+fn a_text_is_encoded_once() {
+    let transformer = Transformer::open(&Source::find(&format!("{FOLDER}/bert")).unwrap(), Backend::Kernels(Isa::best())).unwrap();
+    let mut encodings = Encodings::default();
+    encodings.add(&transformer, ["rain", "ferry", "rain"].into_iter());
+    encodings.add(&transformer, ["ferry", "bank"].into_iter());
+    let stored = Encodings::from_tensors(encodings.tensors().each_ref()).unwrap();
+    assert_eq!((stored.len(), stored.get("comet")), (3, None));
+    for text in ["rain", "ferry", "bank"] {
+        assert_eq!(stored.get(text).unwrap(), transformer.encode(&[text])[0]);
+    }
+}
