@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The stance experiment of Yoon et al. (2019) on FNC-1, unrelated against the rest: each model alone, and XGB with
-# each network. It writes OUT/report. Run again, it skips what is done.
+# The stance experiment of Yoon et al. (2019) on FNC-1, unrelated against the rest: each model alone, our graph
+# model too, and XGB with each network. It writes OUT/report. Run again, it skips what is done.
 # usage: scripts/fnc1.sh FOLDER|DATASET [CONFIG.toml] [MINUTES] [--out OUT]
 #   FOLDER holds the challenge's four CSV files. MINUTES is for each model (5); OUT is runs/fnc1.
 #   --set, --seed, --device and --threads go to incong. INCONG names a prebuilt binary.
@@ -10,10 +10,10 @@ minutes=5 out=runs/fnc1 runs=()
 read_arguments "$@"
 find_incong
 find_dataset
-for model in svm xgb cde rde ahde hre; do
+for model in svm xgb cde rde ahde hre graph; do
   train $model
 done
-for model in cde rde ahde hre; do
+for model in cde rde ahde hre graph; do
   runs+=("$out/xgb+$model")
   # Weighing is quick, and a member may have been trained again.
   "$incong" ensemble "$out/xgb" "$out/$model" --data "$dataset" --out "$out/xgb+$model" --overwrite \

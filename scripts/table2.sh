@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Table 2 of Yoon et al. (2019): trains the six models without and with IP, and writes OUT/report.
+# Table 2 of Yoon et al. (2019): trains the six models without and with IP, and our graph model, and writes OUT/report.
 # Run again, it skips the rows that are done and resumes one that was broken off.
 # usage: scripts/table2.sh CORPUS...|DATASET [CONFIG.toml] [MINUTES] [--out OUT]
 #   MINUTES is for each row (5); OUT is runs/table2. They can also be given as --config and --minutes.
@@ -10,7 +10,7 @@ minutes=5 out=runs/table2 runs=()
 read_arguments "$@"
 find_incong
 find_dataset
-for row in {svm,xgb,cde,rde,ahde,hre}{,-ip}; do
+for row in {svm,xgb,cde,rde,ahde,hre}{,-ip} graph; do
   train $row
 done
 report

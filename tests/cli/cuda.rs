@@ -28,7 +28,10 @@ fn cuda_agrees_with_the_cpu_or_is_refused() {
         return;
     }
     let devices = ["cpu", "cuda"];
-    for model in ["ahde", "ahde --ip", "rde", "rde --ip", "cde", "cde --ip", "hre", "hre --ip"] {
+    assert_eq!(folder.shell("cp -r $1/tests/fixtures/encoders/bert .").code, Some(0));
+    assert_close("score", devices.map(|on| folder.ok(&format!("score news.jsonl --device {on}")).lines()));
+    let graphs = ["graph", "graph --transformer bert"];
+    for model in ["ahde", "ahde --ip", "rde", "rde --ip", "cde", "cde --ip", "hre", "hre --ip"].iter().chain(&graphs) {
         // Starting weights, batches and dropout are the same on both, so the losses must be too.
         let train = |device| {
             let options =

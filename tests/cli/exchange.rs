@@ -32,7 +32,7 @@ fn the_released_layout_is_read_token_for_token_and_trains_every_kind_of_model() 
         assert_eq!((lines.len(), &lines[..2]), (4, &expected[..]));
     }
     assert_eq!(exported(&folder, "out/para/train")[1]["body"], "bank loan");
-    for model in ["ahde --ip", "hre --set vectors.file=released/whole/W_embedding.npy", "xgb --ip", "svm"] {
+    for model in ["ahde --ip", "hre --set vectors.file=released/whole/W_embedding.npy", "xgb --ip", "svm", "graph"] {
         folder.ok(&format!("train --model {model} --config small.toml --set train.steps=3 --out run --overwrite"));
         assert_eq!(folder.eval("run")["auroc"], folder.eval("run --data released/whole/test/test_body.npy")["auroc"]);
     }
@@ -69,6 +69,8 @@ fn both_exports_come_back_as_the_same_sets() {
         assert!(ours.iter().map(letters).eq(from_ids.iter().map(letters)), "{name}");
         assert!(ours == exported(&folder, &format!("text2/{name}")), "{name}");
     }
+    folder.ok("train --model graph --data from-ids --config small.toml");
+    assert!(folder.auroc("runs/graph") > 0.85);
     assert_eq!(folder.list("ids/para/test"), ["data_para_test.pkl", "test_label.npy"]);
     let loaded = folder.shell(
         "python3 -c \"import pickle; d = pickle.load(open('ids/whole/dic_mincutN.pkl', 'rb')); print(*d, sep='\\n')\"",
@@ -154,10 +156,10 @@ fn fnc_1_is_joined_and_its_dev_shares_no_body_with_train() {
 }
 
 #[test]
-fn the_fnc_1_script_reports_six_models_and_four_ensembles() {
+fn the_fnc_1_script_reports_seven_models_and_five_ensembles() {
     let folder = with_fnc();
     let output = folder.shell("$1/scripts/fnc1.sh fnc --config small.toml --out f");
     assert_eq!(output.code, Some(0), "{}", output.err);
-    assert_eq!(["runs", "table2"].map(|name| folder.text(&format!("f/report/{name}.csv")).lines().count()), [11, 7]);
-    assert!(folder.auroc("f/xgb+ahde") > 0.95);
+    assert_eq!(["runs", "table2"].map(|name| folder.text(&format!("f/report/{name}.csv")).lines().count()), [13, 8]);
+    assert!(["xgb+ahde", "graph", "xgb+graph"].iter().all(|run| folder.auroc(&format!("f/{run}")) > 0.95));
 }

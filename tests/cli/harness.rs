@@ -21,6 +21,9 @@ skipgram_epochs = 2
 rounds = 30
 [svm]
 fourier_features = 64
+[graph]
+width = 16
+rounds = 2
 [model]
 filters = 16
 embedding = 32

@@ -6,7 +6,7 @@ use crate::harness::Folder;
 use crate::news::{ENGLISH, KOREAN};
 
 #[test]
-fn the_table_2_script_trains_all_twelve_and_skips_what_is_done() {
+fn the_table_2_script_trains_all_thirteen_and_skips_what_is_done() {
     let folder = Folder::new();
     folder.write("news.jsonl", crate::news::corpus(&ENGLISH, 500, 4..=7));
     let script = "$1/scripts/table2.sh news.jsonl small.toml 30 --set train.steps=300 --out t";
@@ -14,13 +14,14 @@ fn the_table_2_script_trains_all_twelve_and_skips_what_is_done() {
     assert_eq!(first.code, Some(0), "{}", first.err);
     let table = folder.text("t/report/table2.csv");
     let rows = Vec::from_iter(table.lines().skip(1).map(|line| Vec::from_iter(line.split(','))));
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), ["SVM", "XGB", "CDE", "RDE", "AHDE", "HRE"]);
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), ["SVM", "XGB", "CDE", "RDE", "AHDE", "HRE", "GRAPH"]);
     let auroc = |cell: &str| cell.parse::<f64>().unwrap();
-    assert!(rows.iter().all(|row| auroc(row[4]) > 0.7 && auroc(row[10]) > 0.85), "{table}");
+    assert!(rows[..6].iter().all(|row| auroc(row[4]) > 0.7 && auroc(row[10]) > 0.85), "{table}");
+    assert!(auroc(rows[6][4]) > 0.85 && rows[6][10].is_empty(), "{table}");
 
     std::fs::remove_dir_all(folder.path("t/svm-ip")).unwrap();
     let second = folder.shell(&format!("{script} --threads 3"));
-    assert_eq!((second.err.matches("already finished").count(), second.out), (11, first.out));
+    assert_eq!((second.err.matches("already finished").count(), second.out), (12, first.out));
     let other = folder.shell(&script.replace("news.jsonl", "small.jsonl"));
     assert!(other.code == Some(1) && other.err.contains("name another --out"), "{}", other.err);
 }
@@ -49,7 +50,7 @@ fn the_sample_goes_through_every_model_under_the_papers_recipe_and_the_official_
     folder.write("official.toml", include_str!("../../configs/official.toml"));
     folder.ok("build-dataset sample.jsonl --config paper.toml");
     for recipe in ["paper", "official"] {
-        for model in ["svm", "xgb --ip", "cde", "rde --ip", "hre", "ahde --ip"] {
+        for model in ["svm", "xgb --ip", "cde", "rde --ip", "hre", "ahde --ip", "graph"] {
             let options =
                 format!("--config {recipe}.toml --set train.steps=2 --set xgb.rounds=3 --out run --overwrite");
             let progress = folder.ok(&format!("train --model {model} {options}")).err;

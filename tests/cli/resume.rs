@@ -7,8 +7,8 @@ use std::time::Duration;
 use crate::harness::{Folder, json_lines};
 use crate::news::ENGLISH;
 
-const TRAIN: &str = "train --model ahde --ip --device cpu --config small.toml --set train.steps=300 \
-                     --set train.dev_passes=5 --set train.checkpoint_seconds=0.02";
+const OPTIONS: &str = "--device cpu --config small.toml --set train.steps=300 --set train.dev_passes=5 \
+                       --set train.checkpoint_seconds=0.02";
 
 /// The weights, and each step's loss.
 fn result(folder: &Folder, run: &str) -> (Vec<u8>, Vec<f64>) {
@@ -20,8 +20,8 @@ fn result(folder: &Folder, run: &str) -> (Vec<u8>, Vec<f64>) {
 }
 
 /// Trains `run` past `step` and a checkpoint, then sends the signal.
-fn break_off(folder: &Folder, step: usize, signal: &str) -> Option<i32> {
-    let mut child = folder.command(&format!("{TRAIN} --out run --resume")).stderr(Stdio::null()).spawn().unwrap();
+fn break_off(folder: &Folder, train: &str, step: usize, signal: &str) -> Option<i32> {
+    let mut child = folder.command(&format!("{train} --out run --resume")).stderr(Stdio::null()).spawn().unwrap();
     let steps = || fs::read_to_string(folder.path("run/log.jsonl")).map_or(0, |log| log.lines().count());
     while steps() < step || !folder.path("run/checkpoint.safetensors").exists() {
         assert!(child.try_wait().unwrap().is_none(), "the run ended before step {step}");
@@ -44,22 +44,26 @@ fn a_run_whose_settings_name_a_file_resumes() {
 
 #[test]
 fn after_ctrl_c_a_kill_and_a_full_disk_and_at_any_thread_count() {
-    let folder = Folder::with_dataset(&ENGLISH);
-    folder.ok(&format!("{TRAIN} --out unbroken --threads 1"));
+    ["ahde --ip", "graph"].into_iter().for_each(survives);
+}
 
-    assert_eq!(break_off(&folder, 5, "INT"), Some(1));
-    folder.fails(&format!("{TRAIN} --out run"), &["unfinished run", "--resume"]);
-    folder.fails(&format!("{TRAIN} --out run --resume --seed 5"), &["seed = 1, not 5"]);
-    assert_eq!(break_off(&folder, 70, "KILL"), None);
+fn survives(model: &str) {
+    let (folder, train) = (Folder::with_dataset(&ENGLISH), format!("train --model {model} {OPTIONS}"));
+    folder.ok(&format!("{train} --out unbroken --threads 1"));
+
+    assert_eq!(break_off(&folder, &train, 5, "INT"), Some(1));
+    folder.fails(&format!("{train} --out run"), &["unfinished run", "--resume"]);
+    folder.fails(&format!("{train} --out run --resume --seed 5"), &["seed = 1, not 5"]);
+    assert_eq!(break_off(&folder, &train, 70, "KILL"), None);
 
     let checkpoint = folder.read("run/checkpoint.safetensors");
-    let output = folder.shell(&format!("ulimit -f {}; $0 {TRAIN} --out run --resume", checkpoint.len() / 2048));
+    let output = folder.shell(&format!("ulimit -f {}; $0 {train} --out run --resume", checkpoint.len() / 2048));
     assert!(output.code == Some(1) && output.err.contains("cannot write run/checkpoint"), "{}", output.err);
     assert!(folder.read("run/checkpoint.safetensors") == checkpoint);
 
-    let resumed = folder.ok("train --model ahde --ip --device cpu --out run --resume --threads 3");
+    let resumed = folder.ok(&format!("train --model {model} --device cpu --out run --resume --threads 3"));
     assert!(resumed.err.contains("resuming after step"), "{}", resumed.err);
     assert!(result(&folder, "run") == result(&folder, "unbroken"));
     assert_eq!(folder.list("run"), folder.list("unbroken"));
-    assert!(folder.ok(&format!("{TRAIN} --out run --resume")).err.contains("already finished"));
+    assert!(folder.ok(&format!("{train} --out run --resume")).err.contains("already finished"));
 }

@@ -1,0 +1,54 @@
+//! The built-in detector.
+
+use incong::{Article, Detector, Device};
+use serde_json::Value;
+
+use crate::harness::{Folder, json_lines};
+use crate::news::{self, KOREAN};
+
+#[test]
+fn with_no_run_it_points_at_the_odd_paragraph_and_the_wrong_headline() {
+    let output = Folder::new().shell("$0 score $1/data/unseen.jsonl");
+    assert_eq!((output.code, &*output.err), (Some(0), ""));
+    let lines = output.lines();
+    let high = |score: &Value| score.as_f64().is_some_and(|score| score > 0.5);
+    let brief = |line: &Value| {
+        let paragraphs = line["paragraph_scores"].as_array().unwrap();
+        (line["flagged"] == true, high(&line["score"]), high(&line["headline_score"]), paragraphs.iter().position(high))
+    };
+    let expected = [(false, false, false, None), (true, true, false, Some(2)), (true, true, true, None)];
+    assert_eq!(Vec::from_iter(lines.iter().map(brief)), expected, "{}", output.out);
+}
+
+#[test]
+fn the_library_has_it_too_and_it_tells_a_headline_from_its_neighbours() {
+    let (detector, sample) = (Detector::built_in(Device::Cpu).unwrap(), json_lines(include_str!("../../data/sample.jsonl")));
+    let text = |at: usize, key: &str| sample[at % sample.len()][key].as_str().unwrap();
+    let [own, swapped] = [0, 1].map(|shift| {
+        let article = |at| Article::new(text(at + shift, "headline"), text(at, "body"));
+        detector.score(&Vec::from_iter((0..sample.len()).map(article)))
+    });
+    assert!(own.iter().zip(&swapped).all(|(own, swapped)| own.headline_score < swapped.headline_score));
+}
+
+#[test]
+fn another_language_gets_a_warning_that_names_the_two_commands() {
+    let folder = Folder::new();
+    folder.write("korean.jsonl", news::corpus(&KOREAN, 3, 4..=7));
+    let output = folder.ok("score korean.jsonl");
+    let parts = ["does not look like English", "incong build-dataset", "incong train --model graph", "3 of the 3"];
+    assert!(output.lines().len() == 3 && parts.iter().all(|part| output.err.contains(part)), "{}", output.err);
+}
+
+#[test]
+fn eval_measures_it_when_given_data_and_no_run() {
+    let folder = Folder::new();
+    let articles = json_lines(include_str!("../../data/unseen.jsonl")).into_iter().zip([0, 1, 1]);
+    let labelled = |(mut article, label): (Value, u8)| {
+        article["label"] = label.into();
+        format!("{article}\n")
+    };
+    folder.write("labelled.jsonl", String::from_iter(articles.map(labelled)));
+    let line = folder.eval("--data labelled.jsonl");
+    assert_eq!((line["run"].as_str(), line["auroc"].as_f64()), (Some("built-in"), Some(1.0)));
+}
