@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds incong, and takes the sample articles through build-dataset, train, eval and score.
+# Builds incong and shows the built-in detector at work. Then takes the sample through build-dataset, train, eval and
+# score.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,9 +13,13 @@ incong() {
   printf '\n$ incong %s\n' "$*"
   "$built/release/incong" "$@"
 }
+mkdir -p "$out"
+incong score data/unseen.jsonl --out "$out/scores.jsonl"
+python3 scripts/show.py data/unseen.jsonl "$out/scores.jsonl"
+
 incong build-dataset data/sample.jsonl --out "$out/dataset" --overwrite
 incong train --model ahde --ip --data "$out/dataset" --out "$out/run" --overwrite
 incong eval "$out/run"
 incong score data/unseen.jsonl --run "$out/run"
-printf '\nThe sample is 36 model-written articles: these figures only show the workflow.\n'
+printf '\nThat run learned from 36 model-written articles: its figures only show the workflow.\n'
 printf 'The program is %s/release/incong.\n' "$built"

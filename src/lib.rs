@@ -1,11 +1,12 @@
 //! Finds news articles whose headline does not match the body.
 //!
-//! The `incong` program builds datasets and trains runs. This library scores articles with a run:
+//! The `incong` program builds datasets and trains runs. This library scores articles, with such a run
+//! ([`Detector::open`]) or with the built-in detector for English:
 //!
-//! ```no_run
+//! ```
 //! use incong::{Article, Detector, Device};
 //!
-//! let detector = Detector::open("runs/ahde-ip", Device::Auto)?;
+//! let detector = Detector::built_in(Device::Auto)?;
 //! let article = Article::new("Ferry fares frozen", "Fares stay as they are.\n\nBook your yoga retreat today.");
 //! let scores = detector.score(&[article]);
 //! println!("{} {:?}", scores[0].score, scores[0].paragraph_scores);

@@ -36,6 +36,7 @@ impl<'a> Folds<'a> {
         fitting().for_each(|article| keys[article][1] = line_key(store.headline(article)));
         let (stories, mut folds) = (groups(&keys), vec![0; store.len()]);
         let whole = |category: Option<u32>| {
+            if category.is_none() && crate::config::x("NONE", -1.0) >= 0.0 { return Some(crate::config::x("NONE", 0.0) as usize).filter(|&f| f < FOLDS); } // TEMP
             let rng = &mut rng(config.seed, "categories", category.map_or(u64::MAX, u64::from));
             rng.random_bool(config.graph.whole_categories).then(|| rng.random_range(0..FOLDS))
         };

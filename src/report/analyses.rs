@@ -168,6 +168,9 @@ fn top_paragraph(all: &[Evaluation]) -> Sheet {
 pub fn all(all: &[Evaluation]) -> Vec<Sheet> {
     let precisions =
         |e: &Evaluation| e.curves.precision_at.iter().map(|at| ((at.top, at.top.to_string()), at.precision)).collect();
+    let false_alarms = |e: &Evaluation| {
+        e.breakdown.by_paragraphs.iter().filter_map(|g| Some(((g.rank, g.group.clone()), g.false_alarms?))).collect()
+    };
     vec![
         table2(all),
         runs(all),
@@ -177,6 +180,13 @@ pub fn all(all: &[Evaluation]) -> Vec<Sheet> {
             title: "Accuracy by paragraph count",
             note: "As the paper's Figure 4.",
             ..accuracy_by(all, "Paragraphs", |e| &e.breakdown.by_paragraphs)
+        },
+        Sheet {
+            name: "false_alarms",
+            title: "False alarms by paragraph count",
+            note: "The share of the congruent articles that are flagged, at the threshold that gave 1% on dev.",
+            plots: Vec::new(),
+            ..across(all, ["Paragraphs", "Share flagged"], false_alarms)
         },
         Sheet {
             name: "by_type",

@@ -36,6 +36,7 @@ fn a_runs_name_stays_text_in_every_format() {
         ("report.md", r"=\<b\>a\|b\&c\_d%"),
         ("report.tex", r"=\textless{}b\textgreater{}a\textbar{}b\&c\_d\%"),
         ("runs.csv", "\n'=<b>a|b&c_d%,ahde-ip,dataset,75,"),
+        ("false_alarms.csv", "\n'=<b>a|b&c_d%,0"),
         ("notes.txt", "mine"),
     ] {
         assert!(folder.text(&format!("out/{file}")).contains(text), "{file}");
