@@ -43,6 +43,7 @@ impl Arguments {
             interrupt::listen()?;
         }
         let source = Source { paths: self.input, strict: self.reading.strict, labelled: false };
-        Job { source, run: self.run, false_alarms: self.false_alarms, out: self.out, device: self.hardware.device }.score()
+        Job { source, run: self.run, false_alarms: self.false_alarms, out: self.out, device: self.hardware.device }
+            .score()
     }
 }

@@ -67,7 +67,9 @@ impl Arguments {
         let design = Design { model: self.model, ip: self.ip };
         let out = self.out.unwrap_or_else(|| Path::new("runs").join(design.name()));
         let (mut settings, began) = (self.settings.layers(), Instant::now());
-        settings.values.extend(self.transformer.map(|name| ("graph.transformer".into(), toml::Value::from(name).to_string())));
+        settings
+            .values
+            .extend(self.transformer.map(|name| ("graph.transformer".into(), toml::Value::from(name).to_string())));
         let job = Job { design, data, out, settings, max_minutes, began, resume, overwrite, device };
         interrupt::listen()?;
         super::print(&report::runs::trained(design, &job.out, &job.train()?))

@@ -15,7 +15,9 @@ fn within<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>
 impl Config {
     /// Checks each value by itself.
     pub(super) fn check_ranges(&self) -> Result<()> {
-        let Config { seed, cleanse, dataset, tokenizer, vectors, model, graph, features, xgb, svm, train, export, .. } = self;
+        let Config {
+            seed, cleanse, dataset, tokenizer, vectors, model, graph, features, xgb, svm, train, export, ..
+        } = self;
         within("seed", *seed, 0..=i64::MAX as u64)?;
         ensure!(cleanse.repeats != 1, "cleanse.repeats is 1, which removes every line: use 2 or more, or 0 for off");
         for (key, size) in [("dataset.dev", dataset.dev), ("dataset.test", dataset.test)] {

@@ -172,6 +172,8 @@ settings! {
         similar_donors: f64 = 0.3,
         /// The share of categories that are dealt into the folds whole, and so stand for an unseen domain.
         whole_categories: f64 = 0.0,
+        /// Whether the articles with no category are all in the held-out fold, as one more such domain.
+        hold_out_uncategorised: bool = false,
         /// The share of steps on the fold that the vectors have not met.
         held_out_steps: f64 = 0.7,
         /// A sentence encoder's Hugging Face id or folder; none if empty.
@@ -331,5 +333,3 @@ choice! {
     /// An SVM's kernel. The RBF is approximated by random Fourier features.
     Kernel { Linear, Rbf, }
 }
-
-pub fn x(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) } // TEMP

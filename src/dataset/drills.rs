@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::implant::Implanter;
 use super::{Example, FOLDS, Folds, HELD_OUT, Story};
-use crate::config::{Config, DatasetConfig, Placement, x};
+use crate::config::{Config, DatasetConfig, Placement};
 use crate::corpus::Fault;
 use crate::system::random::Rng;
 
@@ -67,7 +67,11 @@ impl<'a> Drills<'a> {
         let others: f64 = (0..FOLDS).filter(|&fold| fold != HELD_OUT).map(size).sum();
         let weight = |&fold: &usize| match held_out {
             Some(share) if others > 0.0 && size(HELD_OUT) > 0.0 => {
-                if fold == HELD_OUT { share } else { (1.0 - share) * size(fold) / others }
+                if fold == HELD_OUT {
+                    share
+                } else {
+                    (1.0 - share) * size(fold) / others
+                }
             }
             _ => size(fold),
         };
@@ -122,7 +126,8 @@ impl<'a> Drills<'a> {
             draws.copied().filter(differs)
         };
         rng.random_bool(0.5).then_some(())?;
-        let implant = |rng: &mut Rng| self.implanter.draw_among(target, length, rng, |rng| donors(graph.similar_donors, rng));
+        let implant =
+            |rng: &mut Rng| self.implanter.draw_among(target, length, rng, |rng| donors(graph.similar_donors, rng));
         let implant = if rng.random_bool(graph.swapped_headlines) { None } else { implant(rng) };
         implant.or_else(|| Some(Example::swapped(target, donors(SIMILAR_HEADLINES, Rng::from_rng(rng)).next()?)))
     }
@@ -130,6 +135,9 @@ impl<'a> Drills<'a> {
 
 /// Where a body is cut off. Short ones cost less, and every length must be met with both labels.
 fn any_length(rng: &mut Rng) -> usize {
-    let cut = rng.random::<f64>();
-    if cut < 0.03 { rng.random_range(1..=2) } else if cut < x("CUT", 0.7) { rng.random_range(3..=24) } else { usize::MAX }
+    match rng.random::<f64>() {
+        ..0.03 => rng.random_range(1..=2),
+        ..0.7 => rng.random_range(3..=24),
+        _ => usize::MAX,
+    }
 }

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use rand::RngExt;
 
 use super::splits::groups;
-use super::{Example, Origin, Store, Texts, Training};
-use crate::config::Config;
+use super::{Example, Origin, Store, Story, Texts, Training};
+use crate::config::{Config, Placement};
 use crate::corpus::cleanse::line_key;
 use crate::system::random::{permutation, rng};
 
@@ -36,8 +36,8 @@ impl<'a> Folds<'a> {
         fitting().for_each(|article| keys[article][1] = line_key(store.headline(article)));
         let (stories, mut folds) = (groups(&keys), vec![0; store.len()]);
         let whole = |category: Option<u32>| {
-            if category.is_none() && crate::config::x("NONE", -1.0) >= 0.0 { return Some(crate::config::x("NONE", 0.0) as usize).filter(|&f| f < FOLDS); } // TEMP
-            let rng = &mut rng(config.seed, "categories", category.map_or(u64::MAX, u64::from));
+            let Some(category) = category else { return config.graph.hold_out_uncategorised.then_some(HELD_OUT) };
+            let rng = &mut rng(config.seed, "categories", category.into());
             rng.random_bool(config.graph.whole_categories).then(|| rng.random_range(0..FOLDS))
         };
         for (turn, story) in permutation(stories.len(), &mut rng(config.seed, "folds", 0)).into_iter().enumerate() {
@@ -71,8 +71,8 @@ impl<'a> Folds<'a> {
         (texts, others)
     }
 
-    pub fn stories(&self, fold: usize) -> impl ExactSizeIterator<Item = super::Story<'a>> {
-        self.examples[fold].iter().map(|example| example.story(self.store, crate::config::Placement::Replace))
+    pub fn stories(&self, fold: usize) -> impl ExactSizeIterator<Item = Story<'a>> {
+        self.examples[fold].iter().map(|example| example.story(self.store, Placement::Replace))
     }
 
     /// Keeps a fold's first `count` examples.

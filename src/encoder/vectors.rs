@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use tch::Tensor;
 
 use super::{Frequencies, Learner};
-use crate::config::{Clip, Config, Schedule, x};
+use crate::config::{Clip, Config, Schedule};
 use crate::dataset::Texts;
 use crate::nn::{Backend, Builder, Pass, Weights};
 use crate::optim::{Adam, rate_factor};
@@ -49,12 +49,11 @@ impl<'a> StaticVectors<'a> {
     /// One headline or paragraph of each article, and then for each, one to three others.
     fn bags(&self, rng: &mut Rng) -> Ragged {
         let (mut anchors, mut others) = (Vec::new(), Vec::new());
-        let head = x("HEAD", HEADLINE_SHARE);
         for article in subset(self.among, self.config.vectors.batch, rng) {
             let lines = self.texts.lines(article);
-            let anchor = if rng.random_bool(head) { 0 } else { rng.random_range(0..lines.len()) };
+            let anchor = if rng.random_bool(HEADLINE_SHARE) { 0 } else { rng.random_range(0..lines.len()) };
             anchors.push(vec![lines[anchor]]);
-            let rest = subset(lines.len() - 1, rng.random_range(1..=x("OTHERS", 3.0) as usize), rng);
+            let rest = subset(lines.len() - 1, rng.random_range(1..=3), rng);
             others.push(rest.into_iter().map(|at| lines[at + usize::from(at >= anchor)]).collect());
         }
         let encode = |lines: Vec<_>| {
@@ -92,11 +91,11 @@ impl Learner for StaticVectors<'_> {
         let rows = pass.embed(&self.weights.embedding, ids, 0.0);
         let sums = pass.sum_bags(&rows, &bags);
         let units = (&sums / sums.norm_scalaropt_dim(2, 1, true).clamp_min(1e-9)).chunk(2, 0);
-        let logits = pass.linear(&(&units[0] * x("SHARP", SHARPNESS)), &units[1]);
+        let logits = pass.linear(&(&units[0] * SHARPNESS), &units[1]);
         // Cross-entropy by rows and by columns. The logits are bounded, so one exponential serves both.
         let odds = logits.exp();
         let totals = odds.sum_dim_intlist(0, false, None).log() + odds.sum_dim_intlist(1, false, None).log();
-        let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * x("SHARP", SHARPNESS)).mean(None);
+        let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * SHARPNESS).mean(None);
         let rate = self.config.vectors.learning_rate * rate_factor(Schedule::Linear, progress);
         self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], (Clip::Global, f64::MAX));
         loss.double_value(&[])

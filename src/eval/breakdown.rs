@@ -96,16 +96,25 @@ impl Breakdown {
         // A group of incongruent articles meets all of the congruent, and each side counts half.
         let groups = |key: fn(&Case<'a>) -> Option<Key>, alone: bool| {
             let mut groups = BTreeMap::<Key, Vec<_>>::new();
-            cases.iter().for_each(|case| {
-                key(case).into_iter().for_each(|key| groups.entry(key).or_default().push(case))
-            });
+            cases
+                .iter()
+                .for_each(|case| key(case).into_iter().for_each(|key| groups.entry(key).or_default().push(case)));
             let group = |((rank, group), own): (Key, Vec<&Case>)| {
                 let [false_alarms, caught] = [false, true].map(|class| flagged(&own, class));
-                let (own, others) = (Scored::from_iter(own.into_iter().map(scored)), if alone { &[][..] } else { &congruent.0 });
+                let (own, others) =
+                    (Scored::from_iter(own.into_iter().map(scored)), if alone { &[][..] } else { &congruent.0 });
                 let accuracy = own.accuracy(threshold);
                 let accuracy =
                     if others.is_empty() { accuracy } else { accuracy.midpoint(congruent.accuracy(threshold)) };
-                Group { rank, group, examples: own.len(), accuracy, auroc: Scored([&own.0, others].concat()).auroc(), false_alarms, caught }
+                Group {
+                    rank,
+                    group,
+                    examples: own.len(),
+                    accuracy,
+                    auroc: Scored([&own.0, others].concat()).auroc(),
+                    false_alarms,
+                    caught,
+                }
             };
             groups.into_iter().map(group).collect()
         };
@@ -138,7 +147,12 @@ mod tests {
             (
                 Label { fault, implanted },
                 scores.len(),
-                Score { score, flagged: score > 0.5, headline_score: None, paragraph_scores: Some(scores.into_iter().map(Some).collect()) },
+                Score {
+                    score,
+                    flagged: score > 0.5,
+                    headline_score: None,
+                    paragraph_scores: Some(scores.into_iter().map(Some).collect()),
+                },
             )
         });
         let found = Breakdown::new(

@@ -87,7 +87,8 @@ mod tests {
     #[test]
     fn a_threshold_gives_its_false_alarms_or_with_ties_fewer() {
         let scored = Scored::from_iter((0..400).map(|at| (f64::from(at.min(396)) / 400.0, at % 2 == 1)));
-        let alarms = |share| scored.0.iter().filter(|(score, label)| !label && *score >= scored.threshold_at(share)).count();
+        let alarms =
+            |share| scored.0.iter().filter(|(score, label)| !label && *score >= scored.threshold_at(share)).count();
         assert_eq!([0.005, 0.01, 0.05].map(alarms), [0, 2, 10]);
     }
 

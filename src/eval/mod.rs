@@ -81,13 +81,22 @@ impl Job {
             let ground = Ground::new(Cases::open(&runs[0].0, self.split, self.strict)?);
             for (_, run) in runs {
                 ground.cases.warn_if_foreign(run);
-                take(self.measure(run.folder.display().to_string(), &Detector::open(&run.folder, self.device)?, &ground)?)?;
+                take(self.measure(
+                    run.folder.display().to_string(),
+                    &Detector::open(&run.folder, self.device)?,
+                    &ground,
+                )?)?;
             }
         }
         Ok(())
     }
 
-    fn measure(&self, run: String, detector: &Detector, Ground { cases, lengths, by_length }: &Ground) -> Result<Evaluation> {
+    fn measure(
+        &self,
+        run: String,
+        detector: &Detector,
+        Ground { cases, lengths, by_length }: &Ground,
+    ) -> Result<Evaluation> {
         let labels = || cases.labels.iter().map(|label| label.is_incongruent());
         let scored = |scores: &[Score]| Scored::from_iter(scores.iter().map(|score| score.score).zip(labels()));
         let (scores, threshold) = (cases.score(detector)?, detector.best.threshold);

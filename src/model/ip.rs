@@ -30,7 +30,11 @@ impl Model for Ip<'_> {
         let mut scores = logits.into_iter().chain(self.0.logits(&pairs)).map(probability);
         let verdict = |story: &Story| {
             let paragraphs: Vec<f64> = scores.by_ref().take(story.paragraphs.len()).collect();
-            Verdict { score: paragraphs.iter().copied().fold(0.0, f64::max), headline: None, paragraphs: Some(paragraphs) }
+            Verdict {
+                score: paragraphs.iter().copied().fold(0.0, f64::max),
+                headline: None,
+                paragraphs: Some(paragraphs),
+            }
         };
         stories.iter().map(verdict).collect()
     }

@@ -12,6 +12,10 @@ impl Model for Whole<'_> {
             pairs.headlines.push(story.headline);
             pairs.push_body(story.paragraphs.clone());
         }
-        self.0.logits(&pairs).into_iter().map(|logit| Verdict { score: probability(logit), headline: None, paragraphs: None }).collect()
+        self.0
+            .logits(&pairs)
+            .into_iter()
+            .map(|logit| Verdict { score: probability(logit), headline: None, paragraphs: None })
+            .collect()
     }
 }

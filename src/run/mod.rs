@@ -93,7 +93,8 @@ impl Run {
         write_compact_json(&staged.path().join(TOKENIZER), tokenizer)?;
         write_compact_json(&staged.path().join(CLEANSING), cleansing)?;
         let mut names = [CONFIG, TOKENIZER, CLEANSING].map(String::from).to_vec();
-        for (source, file) in transformer.iter().flat_map(|source| source.files.iter().map(move |file| (source, file))) {
+        for (source, file) in transformer.iter().flat_map(|source| source.files.iter().map(move |file| (source, file)))
+        {
             names.push(format!("{TRANSFORMER}/{file}"));
             copy(&source.folder.join(file), &staged.path().join(TRANSFORMER).join(file))?;
         }
@@ -124,7 +125,9 @@ impl Run {
     pub fn transformer(&self, backend: Backend) -> Result<Option<Transformer>> {
         let files = self.manifest.files.keys().filter(|name| name.starts_with(TRANSFORMER));
         let files = files.map(|name| self.manifest.verified(&self.folder, name)).collect::<Result<Vec<_>>>()?;
-        (!files.is_empty()).then(|| Transformer::open(&Source::in_folder(self.folder.join(TRANSFORMER))?, backend)).transpose()
+        (!files.is_empty())
+            .then(|| Transformer::open(&Source::in_folder(self.folder.join(TRANSFORMER))?, backend))
+            .transpose()
     }
 
     /// The path of the best weights.

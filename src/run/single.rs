@@ -77,7 +77,12 @@ impl Single {
                 kept.into_iter().zip(scores).for_each(|(place, score)| all[place] = Some(score));
                 all
             };
-            Score { score: self.calibration.map_or(verdict.score, |calibration| calibration.apply(verdict.score)), flagged: false, headline_score: verdict.headline, paragraph_scores: verdict.paragraphs.map(spread) }
+            Score {
+                score: self.calibration.map_or(verdict.score, |calibration| calibration.apply(verdict.score)),
+                flagged: false,
+                headline_score: verdict.headline,
+                paragraph_scores: verdict.paragraphs.map(spread),
+            }
         };
         articles.iter().zip(kept).zip(verdicts).map(score).collect()
     }

@@ -18,7 +18,8 @@ use crate::system::files::{map, replace};
 /// The one key of the header's metadata: several would come out in any order. It holds `CHECKSUM NOTE`.
 const KEY: &str = "incong";
 
-const TYPES: [(Kind, Dtype); 4] = [(Kind::Float, Dtype::F32), (Kind::Int64, Dtype::I64), (Kind::Uint8, Dtype::U8), (Kind::Int8, Dtype::I8)];
+const TYPES: [(Kind, Dtype); 4] =
+    [(Kind::Float, Dtype::F32), (Kind::Int64, Dtype::I64), (Kind::Uint8, Dtype::U8), (Kind::Int8, Dtype::I8)];
 
 fn checksum<'a>(note: &str, data: impl Iterator<Item = &'a [u8]>) -> String {
     let mut hasher = Xxh3Default::new();

@@ -39,7 +39,10 @@ struct Line {
 impl Job {
     pub fn score(&self) -> Result<()> {
         let reader = Reader::new(&self.source)?;
-        let mut detector = self.run.as_ref().map_or_else(|| Detector::built_in(self.device), |run| Detector::open(run, self.device))?;
+        let mut detector = self
+            .run
+            .as_ref()
+            .map_or_else(|| Detector::built_in(self.device), |run| Detector::open(run, self.device))?;
         if self.false_alarms == 5 {
             detector.alarm = detector.best.threshold_at_5_percent;
         }

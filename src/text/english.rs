@@ -68,7 +68,10 @@ mod tests {
         ] {
             assert!(is_foreign(text), "{text}");
         }
-        for text in ["Ferry fares frozen", "Fares on the island ferry (서울호) stay as they are until spring, the harbour board said on Monday."] {
+        for text in [
+            "Ferry fares frozen",
+            "Fares on the island ferry (서울호) stay as they are until spring, the harbour board said on Monday.",
+        ] {
             assert!(!is_foreign(text), "{text}");
         }
     }

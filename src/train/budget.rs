@@ -62,7 +62,8 @@ mod tests {
 
     #[test]
     fn ample_time_leaves_even_the_first_step_as_it_is_with_no_limit() {
-        let timed = Budget { steps: 100, began: Instant::now(), seconds: Some(360.0), reserve: 0.0, origin: (1.0, 0.0) };
+        let timed =
+            Budget { steps: 100, began: Instant::now(), seconds: Some(360.0), reserve: 0.0, origin: (1.0, 0.0) };
         assert_eq!([timed.progress_at(0, 1.001), timed.progress_at(1, 2.0)], [0.0, 0.01]);
     }
 }

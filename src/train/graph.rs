@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
+use super::Session;
 use super::checkpoint::Start;
 use super::groundwork::{self, BLIND_VECTORS, ENCODINGS, lexicon_without};
 use super::pupil::Pupil;
-use super::Session;
 use crate::config::Config;
 use crate::dataset::{Drills, FOLDS, Folds, HELD_OUT};
 use crate::encoder::transformer::Encodings;
@@ -37,7 +37,8 @@ struct Supply<'a> {
 impl<'a> GraphPupil<'a> {
     pub fn new(session: &mut Session<'a>, start: &Start) -> Result<Self> {
         let Session { run, config, training, backend, .. } = *session;
-        let (mut folds, tokenizer, transformer) = (Folds::new(training, config), run.tokenizer()?, run.transformer(backend)?);
+        let (mut folds, tokenizer, transformer) =
+            (Folds::new(training, config), run.tokenizer()?, run.transformer(backend)?);
         let (encoded, mut ground) = groundwork::lay(session, &folds, transformer.as_ref(), start.seconds)?;
         let lexicons = (0..FOLDS).map(|fold| Lexicon::read(&lexicon_without(fold), &ground)).collect::<Result<_>>()?;
         let blind = Table::read(BLIND_VECTORS, &ground, tokenizer.len())?;

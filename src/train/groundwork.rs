@@ -10,7 +10,6 @@ use tch::Tensor;
 
 use super::checkpoint::GROUNDWORK;
 use super::{Session, start};
-use crate::config::x;
 use crate::dataset::{FOLDS, Folds, HELD_OUT, Story};
 use crate::encoder::Learner;
 use crate::encoder::transformer::{Encodings, Transformer};
@@ -53,7 +52,7 @@ pub fn lay(
     transformer: Option<&Transformer>,
     seconds: Option<f64>,
 ) -> Result<(Option<Encoded>, Stored)> {
-    let path = std::env::var("GW").map_or(session.run.folder.join(GROUNDWORK), Into::into); // TEMP
+    let path = session.run.folder.join(GROUNDWORK);
     if path.exists() {
         return tensors::read(&path);
     }
@@ -99,7 +98,7 @@ impl Learner for Blinded<'_> {
     }
 
     fn step(&mut self, step: u64, progress: f64) -> f64 {
-        if progress >= x("BLIND", BLIND_FOR) && self.blind.is_none() {
+        if progress >= BLIND_FOR && self.blind.is_none() {
             (self.blind, self.vectors.among) = (Some(self.vectors.table().copy()), self.all);
         }
         self.vectors.step(step, progress)
@@ -118,9 +117,10 @@ fn vectors(session: &mut Session, folds: &Folds, seconds: Option<f64>, into: &mu
         vectors.among = others;
         Ok(Blinded { vectors, all: texts.len(), blind: None })
     };
-    let Blinded { vectors, blind, .. } = start::learn("static vectors", learner, seconds.map(|all| all * config.vectors.share))?;
+    let Blinded { vectors, blind, .. } =
+        start::learn("static vectors", learner, seconds.map(|all| all * config.vectors.share))?;
     Table::new(blind.as_ref().unwrap_or(vectors.table()))?.store(BLIND_VECTORS, into);
-    Table::new(if x("USEBLIND", 0.0) > 0.0 { blind.as_ref().unwrap() } else { vectors.table() })?.store(VECTORS, into);
+    Table::new(vectors.table())?.store(VECTORS, into);
     Ok(())
 }
 
@@ -148,7 +148,8 @@ fn encode(
             bar.show(0.0, format!("transformer: {} texts", encodings.len()));
         }
     };
-    let dev = add(&mut session.dev.blocks(session.config.train.dev_examples, None).flat_map(|block| block.0), DEV_SHARE, 1)?;
+    let dev =
+        add(&mut session.dev.blocks(session.config.train.dev_examples, None).flat_map(|block| block.0), DEV_SHARE, 1)?;
     let held_out = add(&mut folds.stories(HELD_OUT), 1.0, 1)?;
     let others = add(&mut (0..FOLDS).filter(|&fold| fold != HELD_OUT).flat_map(|fold| folds.stories(fold)), 1.0, 0)?;
     let (texts, train, seconds) = (encodings.len(), held_out + others, began.elapsed().as_secs_f64());

@@ -128,7 +128,15 @@ impl Job {
         let about =
             About { design: self.design, dataset: self.data.clone(), dataset_fingerprint: dataset.fingerprint() };
         Ok((
-            Run::create(&self.out, self.overwrite, about, &config, &tokenizer, &dataset.cleansing()?, transformer.as_ref())?,
+            Run::create(
+                &self.out,
+                self.overwrite,
+                about,
+                &config,
+                &tokenizer,
+                &dataset.cleansing()?,
+                transformer.as_ref(),
+            )?,
             config,
             vectors,
         ))

@@ -8,7 +8,7 @@ use crate::dataset::Batches;
 use crate::features::Stored;
 use crate::model::{Design, Lesson, Model, Neural};
 use crate::nn::Weights;
-use crate::system::random::{Rng};
+use crate::system::random::Rng;
 
 pub trait Pupil {
     fn weights(&self) -> &Weights;
@@ -43,7 +43,11 @@ impl<'a> DualEncoder<'a> {
         let embedding =
             || start::vectors(config, &training.texts(), &tokenizer, session.vectors.take(), backend, from.seconds);
         let builder = from.builder(backend, config.seed, embedding)?;
-        Ok(Self { design: job.design, neural: from.check(Neural::new(job.design.model, config, tokenizer, builder))?, batches })
+        Ok(Self {
+            design: job.design,
+            neural: from.check(Neural::new(job.design.model, config, tokenizer, builder))?,
+            batches,
+        })
     }
 }
 

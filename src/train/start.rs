@@ -38,7 +38,10 @@ pub fn vectors(
     if config.vectors.steps == 0 {
         return Ok(table);
     }
-    let (learner, seconds) = (|| StaticVectors::new(backend, texts, tokenizer, config, table), seconds.map(|all| all * config.vectors.share));
+    let (learner, seconds) = (
+        || StaticVectors::new(backend, texts, tokenizer, config, table),
+        seconds.map(|all| all * config.vectors.share),
+    );
     Ok(learn("static vectors", learner, seconds)?.finish(config.model.embedding_scale))
 }
 

@@ -36,7 +36,8 @@ pub fn train(mut session: Session) -> Result<Outcome> {
     let (batches, start) = (Batches::new(training, config, job.design.ip), Start::read(&session)?);
     let steps =
         if config.train.steps > 0 { config.train.steps } else { config.train.epochs * batches.steps_an_epoch() };
-    let from = if start.state.steps > 0 { format!(", resuming after step {}", start.state.steps) } else { String::new() };
+    let from =
+        if start.state.steps > 0 { format!(", resuming after step {}", start.state.steps) } else { String::new() };
     let (name, device) = (job.design.name(), backend.name());
     note(format!("training {name} on {device} with {} articles, for at most {steps} steps{from}", training.len()));
 
@@ -44,7 +45,8 @@ pub fn train(mut session: Session) -> Result<Outcome> {
         Architecture::Graph => Box::new(GraphPupil::new(&mut session, &start)?),
         _ => Box::new(DualEncoder::new(&mut session, batches, &start)?),
     };
-    let (adam, budget) = (start.adam(pupil.weights())?, Budget::new(steps, job.began, start.seconds, start.state.progress));
+    let (adam, budget) =
+        (start.adam(pupil.weights())?, Budget::new(steps, job.began, start.seconds, start.state.progress));
     let state = State { dev_size: start.state.dev_size.or(pupil.dev_size()), ..start.state };
     drop(start);
     Trainer { run, config, pupil, adam, state, dev: session.dev, budget, bar: Progress::bar() }.finish()

@@ -22,7 +22,8 @@ fn with_no_run_it_points_at_the_odd_paragraph_and_the_wrong_headline() {
 
 #[test]
 fn the_library_has_it_too_and_it_tells_a_headline_from_its_neighbours() {
-    let (detector, sample) = (Detector::built_in(Device::Cpu).unwrap(), json_lines(include_str!("../../data/sample.jsonl")));
+    let (detector, sample) =
+        (Detector::built_in(Device::Cpu).unwrap(), json_lines(include_str!("../../data/sample.jsonl")));
     let text = |at: usize, key: &str| sample[at % sample.len()][key].as_str().unwrap();
     let [own, swapped] = [0, 1].map(|shift| {
         let article = |at| Article::new(text(at + shift, "headline"), text(at, "body"));

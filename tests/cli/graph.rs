@@ -62,11 +62,17 @@ fn a_body_of_any_shape_gets_a_score_that_depends_on_it_alone() {
         [&own[..4], &foreign[..2], &own[4..6]].concat().join(" "),
         [&own[..300], &foreign[..1], &own[301..]].concat().join("\n\n"),
     ];
-    let lines = bodies.map(|body: String| format!("{}\n", json!({"id": 0, "headline": articles[0]["headline"], "body": body})));
+    let lines =
+        bodies.map(|body: String| format!("{}\n", json!({"id": 0, "headline": articles[0]["headline"], "body": body})));
     folder.write("shapes.jsonl", lines.concat());
     let all = folder.ok("score shapes.jsonl news.jsonl --run runs/graph --threads 3").lines();
     for shape in 0..3 {
-        assert!(figure(&all[shape], "/score") < figure(&all[shape + 3], "/score"), "{}\n{}", all[shape], all[shape + 3]);
+        assert!(
+            figure(&all[shape], "/score") < figure(&all[shape + 3], "/score"),
+            "{}\n{}",
+            all[shape],
+            all[shape + 3]
+        );
     }
     let paragraphs = Vec::from_iter(all[5]["paragraph_scores"].as_array().unwrap().iter().map(Value::as_f64));
     assert!(paragraphs.len() == 500 && paragraphs.iter().all(|score| *score <= paragraphs[300]));

@@ -78,7 +78,10 @@ impl Shape {
         let shape: Self = serde_json::from_value(json).context("it is not of the BERT family")?;
         let (.., first) = shape.family()?;
         ensure!(shape.hidden_act == "gelu", "its activation is {}, not gelu", shape.hidden_act);
-        ensure!(shape.position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute"), "its positions are relative");
+        ensure!(
+            shape.position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute"),
+            "its positions are relative"
+        );
         let (width, heads) = (shape.hidden_size, shape.num_attention_heads);
         ensure!(heads > 0 && width > 0 && width % heads == 0, "its {heads} heads do not divide its width of {width}");
         ensure!(shape.max_position_embeddings >= first + 8, "it has too few positions");
@@ -90,13 +93,18 @@ impl Bert {
     pub fn new(backend: Backend, shape: Shape, weights: Vec<(String, Tensor)>) -> Result<Self> {
         // A checkpoint with a head puts a prefix before the encoder's names, and an old one has other words for a norm's.
         let plain = |name: &str| {
-            let name = ["bert.", "roberta.", "distilbert."].iter().fold(name, |name, prefix| name.trim_start_matches(prefix));
+            let name =
+                ["bert.", "roberta.", "distilbert."].iter().fold(name, |name, prefix| name.trim_start_matches(prefix));
             name.replace(".gamma", ".weight").replace(".beta", ".bias")
         };
         let weights: HashMap<_, _> = weights.into_iter().map(|(name, weight)| (plain(&name), weight)).collect();
         let take = |name: &str, size: &[i64]| -> Result<Tensor> {
             let weight = weights.get(name).with_context(|| format!("it has no weight {name}"))?;
-            ensure!(weight.size() == size, "its {name} has the shape {:?}, and its config says {size:?}", weight.size());
+            ensure!(
+                weight.size() == size,
+                "its {name} has the shape {:?}, and its config says {size:?}",
+                weight.size()
+            );
             Ok(weight.to_kind(Kind::Float).to(backend.device()))
         };
         let part = |name: &str, size: &[i64]| -> Result<Part> {
@@ -110,7 +118,8 @@ impl Bert {
         let layer = |layer: usize| {
             let square = &[width, width][..];
             let sizes = [square, square, square, square, &[width], &[inner, width], &[width, inner], &[width]];
-            let parts = names.iter().zip(sizes).map(|(name, size)| part(&format!("{prefix}.layer.{layer}.{name}"), size));
+            let parts =
+                names.iter().zip(sizes).map(|(name, size)| part(&format!("{prefix}.layer.{layer}.{name}"), size));
             Ok(parts.collect::<Result<Vec<_>>>()?.try_into().expect("a part for each name"))
         };
         Ok(Self {
@@ -130,14 +139,18 @@ impl Bert {
 
     /// The last states of `texts`, as [texts, length, width] for each run of one length.
     pub fn states(&self, texts: &[&[u32]]) -> Vec<Tensor> {
-        let (mut pass, width, heads) = (Pass::scoring(self.backend), self.shape.hidden_size, self.shape.num_attention_heads);
-        let runs = Vec::from_iter(texts.chunk_by(|a, b| a.len() == b.len()).map(|run| [run.len(), run[0].len()].map(|n| n as i64)));
+        let (mut pass, width, heads) =
+            (Pass::scoring(self.backend), self.shape.hidden_size, self.shape.num_attention_heads);
+        let runs = Vec::from_iter(
+            texts.chunk_by(|a, b| a.len() == b.len()).map(|run| [run.len(), run[0].len()].map(|n| n as i64)),
+        );
         let split = |rows: &Tensor| {
             let parts = rows.split_with_sizes(Vec::from_iter(runs.iter().map(|run| run[0] * run[1])), 0);
             Vec::from_iter(parts.iter().zip(&runs).map(|(part, run)| part.view([run[0], run[1], width])))
         };
         let epsilon = self.shape.layer_norm_eps.unwrap_or(1e-12);
-        let norm = |rows: Tensor, [weight, bias]: &Part| rows.layer_norm([width], Some(weight), Some(bias), epsilon, true);
+        let norm =
+            |rows: Tensor, [weight, bias]: &Part| rows.layer_norm([width], Some(weight), Some(bias), epsilon, true);
         let mut dense = |rows: &Tensor, [weight, bias]: &Part| pass.linear(rows, weight).g_add_(bias);
 
         let ids = self.backend.indices(texts.iter().flat_map(|text| text.iter().map(|&id| id as usize)));

@@ -42,6 +42,9 @@ impl Encodings {
     }
 
     pub fn from_tensors([keys, values]: [&Tensor; 2]) -> Result<Self> {
-        Ok(Self { rows: Vec::<i64>::try_from(keys)?.into_iter().map(|key| key as u64).zip(0..).collect(), values: to_vec(values) })
+        Ok(Self {
+            rows: Vec::<i64>::try_from(keys)?.into_iter().map(|key| key as u64).zip(0..).collect(),
+            values: to_vec(values),
+        })
     }
 }

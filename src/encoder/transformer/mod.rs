@@ -40,20 +40,25 @@ impl Transformer {
         let bert = Bert::new(backend, shape, weights).with_context(|| unusable(WEIGHTS))?;
 
         let pooling = optional(POOLING)?;
-        let pools = |flag: &str, name: &str| pooling[format!("pooling_mode_{flag}")] == true || pooling["pooling_mode"] == name;
+        let pools =
+            |flag: &str, name: &str| pooling[format!("pooling_mode_{flag}")] == true || pooling["pooling_mode"] == name;
         let (first_token, mean) = (pools("cls_token", "cls"), pooling.is_null() || pools("mean_tokens", "mean"));
         ensure!(first_token != mean, "{}: it pools neither by the mean nor by the first token", unusable(POOLING));
 
         let [known, positions] = bert.limits();
-        let max_length = optional(LENGTH)?["max_seq_length"].as_u64().map_or(positions, |most| (most as usize).clamp(4, positions));
+        let max_length =
+            optional(LENGTH)?["max_seq_length"].as_u64().map_or(positions, |most| (most as usize).clamp(4, positions));
         let prepare = |json: String| -> tokenizers::Result<Tokenizer> {
             let mut tokenizer: Tokenizer = json.parse()?;
-            tokenizer.with_padding(None).with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
+            tokenizer
+                .with_padding(None)
+                .with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
             // One that fails on a character that it does not know fails here.
             tokenizer.encode_fast("\u{10348}", true)?;
             Ok(tokenizer)
         };
-        let tokenizer = prepare(read_text(&path(TOKENIZER))?).map_err(|cause| anyhow!("{}: {cause}", unusable(TOKENIZER)))?;
+        let tokenizer =
+            prepare(read_text(&path(TOKENIZER))?).map_err(|cause| anyhow!("{}: {cause}", unusable(TOKENIZER)))?;
         let fits = tokenizer.get_vocab(true).values().all(|&id| (id as usize) < known);
         ensure!(fits, "{}: it has more tokens than the {known} of the weights", unusable(TOKENIZER));
         Ok(Self { tokenizer, bert, first_token, tokens_at_a_time: TOKENS[usize::from(backend.device().is_cuda())] })
@@ -77,7 +82,10 @@ impl Transformer {
             let runs = self.bert.states(&Vec::from_iter(batch.iter().map(|&text| &ids[text][..])));
             let pool = |run: &Tensor| if self.first_token { run.select(1, 0) } else { run.mean_dim(1, false, None) };
             let pooled = to_vec(&Tensor::cat(&Vec::from_iter(runs.iter().map(pool)), 0));
-            batch.iter().zip(pooled.chunks(pooled.len() / batch.len())).for_each(|(&text, row)| vectors[text] = row.to_vec());
+            batch
+                .iter()
+                .zip(pooled.chunks(pooled.len() / batch.len()))
+                .for_each(|(&text, row)| vectors[text] = row.to_vec());
         }
         vectors
     }

@@ -29,14 +29,19 @@ impl Source {
         }
         let is_id = name.split('/').count() <= 2 && name.split('/').all(|part| part.starts_with(char::is_alphanumeric));
         ensure!(is_id, "the transformer {name} is neither a folder nor a Hugging Face id");
-        Self::in_folder(download(name).with_context(|| format!("there is no folder {name}, and it cannot be downloaded"))?)
+        Self::in_folder(
+            download(name).with_context(|| format!("there is no folder {name}, and it cannot be downloaded"))?,
+        )
     }
 
     pub fn in_folder(folder: PathBuf) -> Result<Self> {
         for name in NEEDED {
             ensure!(folder.join(name).is_file(), "{} is no sentence encoder: it has no {name}", folder.display());
         }
-        Ok(Self { files: NEEDED.into_iter().chain(OPTIONAL).filter(|name| folder.join(name).is_file()).collect(), folder })
+        Ok(Self {
+            files: NEEDED.into_iter().chain(OPTIONAL).filter(|name| folder.join(name).is_file()).collect(),
+            folder,
+        })
     }
 }
 

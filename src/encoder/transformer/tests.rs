@@ -50,7 +50,8 @@ fn minilm_from_the_hub_matches_the_reference_where_the_hub_is_in_reach() {
 
 #[test]
 fn a_text_is_encoded_once() {
-    let transformer = Transformer::open(&Source::find(&format!("{FOLDER}/bert")).unwrap(), Backend::Kernels(Isa::best())).unwrap();
+    let transformer =
+        Transformer::open(&Source::find(&format!("{FOLDER}/bert")).unwrap(), Backend::Kernels(Isa::best())).unwrap();
     let mut encodings = Encodings::default();
     encodings.add(&transformer, ["rain", "ferry", "rain"].into_iter());
     encodings.add(&transformer, ["ferry", "bank"].into_iter());

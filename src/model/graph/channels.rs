@@ -51,7 +51,8 @@ impl<'a> Channels<'a> {
         let entries = Vec::from_iter(terms.words.iter().map(|word| lexicon.word(word.key)));
         let runs = || terms.runs.rows().map(|run| run.iter().copied());
 
-        let names = names(&terms).into_iter().zip(&entries).map(|(is, entry)| f32::from(is) * entry.idf * on(Channel::Names));
+        let names =
+            names(&terms).into_iter().zip(&entries).map(|(is, entry)| f32::from(is) * entry.idf * on(Channel::Names));
         let (phrase_at, phrases) = phrases(&terms.runs);
         let phrase_weight = |pair: &[u32; 2]| entries[pair[0] as usize].idf.midpoint(entries[pair[1] as usize].idf);
         let phrases = Overlap::new(
@@ -63,7 +64,11 @@ impl<'a> Channels<'a> {
 
         let (width, word_vectors) = (knowledge.table.map_or(0, |table| table.width), word_vectors(knowledge, &terms));
         let vectors = Space::new(math, nodes, width, |node, sum| {
-            terms.runs.row(node).iter().for_each(|&word| math.add_scaled(sum, 1.0, &word_vectors[word as usize * width..]))
+            terms
+                .runs
+                .row(node)
+                .iter()
+                .for_each(|&word| math.add_scaled(sum, 1.0, &word_vectors[word as usize * width..]))
         });
         let encoded = layout.pieces.iter().map(|piece| encodings.get(piece)).collect::<Option<Vec<_>>>();
         let encoded = encoded.unwrap_or_default();

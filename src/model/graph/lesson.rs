@@ -6,7 +6,6 @@ use super::channels::Knowledge;
 use super::input::Input;
 use super::layout::Layout;
 use super::network::Network;
-use crate::config::x;
 use crate::dataset::Drill;
 use crate::model::Lesson;
 use crate::nn::Pass;
@@ -45,14 +44,13 @@ impl Exercise {
     pub fn new(knowledge: Knowledge, drills: &[Drill]) -> Self {
         let layouts = Vec::from_iter(drills.iter().map(|drill| Layout::new(&drill.story, drill.unbroken)));
         let (mut articles, mut nodes, share) = (Targets::default(), Targets::default(), 1.0 / drills.len() as f32);
-        let node_weight = x("NODE", NODE.into()) as f32;
         for (drill, layout) in drills.iter().zip(&layouts) {
             articles.push(drill.incongruent, share);
             articles.push(drill.wrong_headline, share * HEADLINE);
             for pieces in &layout.nodes {
                 let paragraph = layout.lines[pieces.start].checked_sub(1);
                 let known = drill.implanted.as_ref().zip(paragraph);
-                nodes.push(known.map(|(implanted, paragraph)| implanted.contains(&paragraph)), share * node_weight);
+                nodes.push(known.map(|(implanted, paragraph)| implanted.contains(&paragraph)), share * NODE);
             }
         }
         Self { input: Input::new(knowledge, &layouts), articles, nodes }

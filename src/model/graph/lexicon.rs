@@ -134,7 +134,8 @@ mod tests {
             counts.add(&Counts::places(&lines));
         }
         let lexicon = Lexicon::new([&counts].into_iter());
-        let [the, ferry, today, comet] = ["the", "ferry", "today", "comet"].map(|word| lexicon.word(xxh3_64(word.as_bytes())));
+        let [the, ferry, today, comet] =
+            ["the", "ferry", "today", "comet"].map(|word| lexicon.word(xxh3_64(word.as_bytes())));
         assert!(the.idf < 0.1 && (ferry.idf - 10f32.ln()).abs() < 0.1 && comet.idf == 202f32.ln());
         assert_eq!((ferry.again, today.again, ferry.known, comet.known), (0.9, 0.05, true, false));
     }

@@ -121,7 +121,8 @@ impl Graph {
 
 impl Model for Graph {
     fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
-        let (layouts, mut nodes): (Vec<_>, _) = (stories.par_iter().map(|story| Layout::new(story, false)).collect(), 0);
+        let (layouts, mut nodes): (Vec<_>, _) =
+            (stories.par_iter().map(|story| Layout::new(story, false)).collect(), 0);
         let ends_batch = |layout: &Layout| {
             nodes = if nodes >= NODES { 0 } else { nodes } + layout.nodes.len();
             nodes >= NODES

@@ -1,12 +1,14 @@
 //! The graph network: words speak to their node, nodes to each other for some rounds, and then all to the article.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use tch::Tensor;
 
 use super::input::{EDGE_FEATURES, Input, NODE_FEATURES};
 use super::words;
-use crate::config::{GraphConfig, x};
-use crate::nn::{Builder, Pass, Weights, init};
+use crate::config::GraphConfig;
+use crate::nn::{Builder, Links, Pass, Weights, init};
 
 /// Words of a node at which its sum of their messages equals its mean.
 const TYPICAL_WORDS: f32 = 30.0;
@@ -50,7 +52,7 @@ impl Round {
         })
     }
 
-    fn hear(&self, pass: &mut Pass, states: &Tensor, senders: &Tensor, links: &std::sync::Arc<crate::nn::Links>) -> Tensor {
+    fn hear(&self, pass: &mut Pass, states: &Tensor, senders: &Tensor, links: &Arc<Links>) -> Tensor {
         let receivers = pass.linear(states, &self.receiver);
         pass.messages([&receivers, senders, &self.link], links)
     }
@@ -100,9 +102,10 @@ impl Network {
     pub fn logits(&self, pass: &mut Pass, input: &Input) -> Logits {
         let (backend, width) = (pass.backend, self.weights.embedding.size()[1]);
         let features = backend.tensor(&input.nodes.features).view([-1, NODE_FEATURES as i64]);
-        let classes = pass.embed(&self.weights.embedding, input.classes.clone(), x("DROP", 0.0));
+        let classes = pass.embed(&self.weights.embedding, input.classes.clone(), 0.0);
         let heard = self.words.hear(pass, &features, &classes, &input.words);
-        let sizes = Vec::from_iter(input.words.senders.rows().map(|words| (words.len() as f32 / TYPICAL_WORDS).min(4.0)));
+        let sizes =
+            Vec::from_iter(input.words.senders.rows().map(|words| (words.len() as f32 / TYPICAL_WORDS).min(4.0)));
         let sums = heard.narrow(1, 0, width) * backend.tensor(&sizes).unsqueeze(1);
         let states = self.words.conclude(pass, &[&features, &heard, &sums]);
         let mut states = pass.cut(states);
@@ -115,7 +118,8 @@ impl Network {
         }
 
         let (article, sender) = &self.article;
-        let headlines = states.index_select(0, &backend.indices(input.nodes.senders.rows().map(|nodes| nodes[0] as usize)));
+        let headlines =
+            states.index_select(0, &backend.indices(input.nodes.senders.rows().map(|nodes| nodes[0] as usize)));
         let senders = pass.linear(&states, sender);
         let heard = article.hear(pass, &headlines, &senders, &input.nodes);
         Logits {

@@ -18,7 +18,8 @@ impl Overlap {
         let (mut held, mut holders, mut latest) = (Ragged::default(), vec![0; weights.len()], vec![0; weights.len()]);
         for (terms, node) in nodes.zip(1u32..) {
             held.push(terms.filter(|&term| {
-                let is_new = weights[term as usize] > 0.0 && std::mem::replace(&mut latest[term as usize], node) != node;
+                let is_new =
+                    weights[term as usize] > 0.0 && std::mem::replace(&mut latest[term as usize], node) != node;
                 holders[term as usize] += u32::from(is_new);
                 is_new
             }));
@@ -65,6 +66,9 @@ mod tests {
         let nodes = [vec![0, 1, 1, 2], vec![1, 2, 3], vec![0], vec![]];
         let overlap = Overlap::new(nodes.into_iter().map(Vec::into_iter), vec![3.0, 4.0, 0.0, 3.0]);
         assert_eq!(overlap.nodes[..2], [[5.0, 7.0, 1.0], [5.0, 7.0, 4.0 / 7.0]]);
-        assert_eq!(overlap.of(&[[0, 1], [0, 2], [1, 2], [1, 3]]), [[0.64, 4.0, 4.0], [0.6, 3.0, 3.0], [0.0; 3], [0.0; 3]]);
+        assert_eq!(
+            overlap.of(&[[0, 1], [0, 2], [1, 2], [1, 3]]),
+            [[0.64, 4.0, 4.0], [0.6, 3.0, 3.0], [0.0; 3], [0.0; 3]]
+        );
     }
 }

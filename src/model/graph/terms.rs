@@ -51,7 +51,8 @@ impl<'a> Terms<'a> {
             }
             runs.push(run.drain(..));
         }
-        let (mut grams, mut gram_keys, mut numbers) = (Ragged::default(), Vec::new(), HashMap::with_capacity(3 * expected));
+        let (mut grams, mut gram_keys, mut numbers) =
+            (Ragged::default(), Vec::new(), HashMap::with_capacity(3 * expected));
         for word in &words {
             grams.push(grams_of(&word.text).map(|key| {
                 *numbers.entry(key).or_insert_with(|| {

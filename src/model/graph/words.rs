@@ -4,7 +4,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::channels::Channels;
 use super::lexicon::Entry;
-use crate::config::x;
 use crate::kernel::Vectors;
 use crate::nn::Links;
 
@@ -20,14 +19,14 @@ const EMPTY: f32 = 0.7;
 pub fn links(math: Vectors, channels: &Channels) -> Links {
     let Channels { terms, entries, words, phrases, grams, vectors, .. } = channels;
     let (runs, nodes) = (&terms.runs, terms.runs.len());
-    let (width, common) = (channels.word_vectors.len() / entries.len().max(1), x("COMMON", COMMON.into()) as f32);
+    let width = channels.word_vectors.len() / entries.len().max(1);
     let vector = |word: usize| &channels.word_vectors[word * width..][..width];
     let lengths = Vec::from_iter((0..entries.len()).map(|word| math.dot(vector(word), vector(word)).sqrt()));
     let log_lengths = Vec::from_iter(lengths.iter().map(|length| length.ln_1p() / 3.0));
     let logs = Vec::from_iter((0..nodes).map(|count| (count as f32).ln_1p() / 2.0));
     let classes = Vec::from_iter(terms.words.iter().zip(entries).map(|(word, entry)| {
         let last = || xxh3_64(&word.text.chars().next_back().map_or(0, u32::from).to_le_bytes());
-        if common < 0.0 { 0 } else { ((if entry.idf < common { word.key } else { last() }) % CLASSES as u64) as u32 }
+        ((if entry.idf < COMMON { word.key } else { last() }) % CLASSES as u64) as u32
     }));
 
     // Each word's nodes, ascending and with repeats, and how many of those have been passed.
