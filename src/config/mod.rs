@@ -59,8 +59,8 @@ vectors = { steps = 700, share = 0.2 }
 model = { unit = false, memory = [1.0, 5.0], dropout = 0.1 }
 train = { learning_rate = 0.003, embedding_rate = 2.0 }
 [for.graph]
-vectors = { steps = 3000, epochs = 100, share = 0.4 }
-train = { batch = 32, learning_rate = 0.003, embedding_rate = 1.0, epochs = 30, dev_passes = 4, patience = 0 }
+vectors = { steps = 3000, epochs = 100, share = 0.3 }
+train = { batch = 32, learning_rate = 0.003, embedding_rate = 1.0, epochs = 30, dev_passes = 2, patience = 0 }
 [for.xgb]
 vectors = { start = "skipgram", steps = 0 }
 model.embedding = 300
@@ -163,7 +163,7 @@ settings! {
 settings! {
     /// The graph model, and the examples that it is drilled on.
     GraphConfig {
-        width: usize = 48,
+        width: usize = 64,
         rounds: usize = 3,
         without: Vec<Channel> = Vec::new(),
         /// The share of incongruent examples that get another headline in place of an implant.

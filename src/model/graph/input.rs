@@ -88,7 +88,7 @@ fn nodes(layout: &Layout, channels: &Channels) -> Links {
             theirs[2] * COSINE,
         ]
     };
-    Links { senders: Ragged::from_iter([0..count as u32]), features: (0..count).flat_map(features).collect() }
+    Links { senders: std::iter::once(0..count as u32).collect(), features: (0..count).flat_map(features).collect() }
 }
 
 fn edges(layout: &Layout, channels: &Channels) -> Links {
