@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hf_hub::api::sync::{ApiBuilder, ApiError};
+use hf_hub::{HFClientSync, HFError};
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -47,16 +47,17 @@ impl Source {
 
 /// Gives the folder in the hub's cache.
 fn download(id: &str) -> Result<PathBuf> {
-    let progress = std::io::IsTerminal::is_terminal(&std::io::stderr());
-    let model = ApiBuilder::from_env().with_progress(progress).build()?.model(id.into());
+    let (owner, name) = hf_hub::split_id(id);
+    let model = HFClientSync::new()?.model(owner, name);
+    let get = |file: &str| model.download_file().filename(file).send();
     let mut folder = PathBuf::new();
-    for name in NEEDED {
-        folder = model.get(name).map_err(|cause| anyhow::anyhow!("{cause}"))?.with_file_name("");
+    for file in NEEDED {
+        folder = get(file)?.with_file_name("");
     }
-    for name in OPTIONAL {
-        match model.get(name) {
-            Err(ApiError::RequestError(cause)) if matches!(*cause, ureq::Error::Status(404, _)) => {}
-            other => drop(other.map_err(|cause| anyhow::anyhow!("{cause}"))?),
+    for file in OPTIONAL {
+        match get(file) {
+            Err(HFError::EntryNotFound { .. }) => {}
+            other => drop(other?),
         }
     }
     Ok(folder)

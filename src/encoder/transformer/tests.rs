@@ -42,7 +42,13 @@ fn minilm_from_the_hub_matches_the_reference_where_the_hub_is_in_reach() {
     match Source::find(name) {
         Ok(source) => assert_matches_reference(name, &source),
         Err(cause) => {
-            assert!(format!("{cause}").contains("cannot be downloaded"), "{cause:#}");
+            // Only a hub that does not answer, or that turns the request down, is an excuse.
+            use hf_hub::HFError::{Forbidden, Http, RateLimited, Request};
+            let unreached = matches!(
+                cause.downcast_ref(),
+                Some(Request { .. } | Http { .. } | Forbidden { .. } | RateLimited { .. })
+            );
+            assert!(unreached, "{cause:#}");
             crate::system::progress::note(format!("{name} was not compared with its reference: {cause:#}"));
         }
     }
