@@ -1,5 +1,6 @@
 //! Fresh examples for the graph model: intact, implanted or under another headline, at many lengths.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -16,6 +17,9 @@ use crate::system::random::Rng;
 const IMPORTED: f64 = 0.6;
 /// The share of bodies whose paragraph breaks are hidden.
 const UNBROKEN: f64 = 0.05;
+/// The share of bodies whose paragraphs are joined into longer ones, as some outlets write them; how many are joined;
+/// and the share of the breaks among those that stay.
+const JOINED: (f64, RangeInclusive<usize>, f64) = (0.3, 2..=4, 0.1);
 /// The share of swapped headlines that are of the body's category. Any other is easy to find.
 const SIMILAR_HEADLINES: f64 = 0.8;
 
@@ -23,11 +27,19 @@ const SIMILAR_HEADLINES: f64 = 0.8;
 static IMPLANTS: LazyLock<DatasetConfig> =
     LazyLock::new(|| DatasetConfig { implant: Placement::Replace, ..DatasetConfig::default() });
 
+/// Which of a body's paragraph breaks the model sees.
+#[derive(PartialEq)]
+pub enum Breaks {
+    All,
+    None,
+    /// Those before these paragraphs, ascending from 0.
+    Before(Vec<usize>),
+}
+
 /// An article with what is known of it.
 pub struct Drill<'a> {
     pub story: Story<'a>,
-    /// Whether the model must read the body as if it had no paragraph breaks.
-    pub unbroken: bool,
+    pub breaks: Breaks,
     pub incongruent: Option<bool>,
     pub wrong_headline: Option<bool>,
     /// The places of the foreign paragraphs, ascending.
@@ -81,14 +93,14 @@ impl<'a> Drills<'a> {
     pub fn draw(&self, fold: usize, rng: &mut Rng) -> Drill<'a> {
         let (store, imported) = (self.folds.store, self.folds.imported);
         let fresh = self.pools[fold].all.choose(rng).filter(|_| !imported || !rng.random_bool(IMPORTED));
-        let (example, length) = match fresh {
+        let (example, (length, grain)) = match fresh {
             Some(&target) => {
-                let length = self.readable(target).min(any_length(rng));
-                (self.spoil(fold, target, length, rng).unwrap_or(Example::intact(target)), length)
+                let shape = any_shape(self.readable(target), rng);
+                (self.spoil(fold, target, shape, rng).unwrap_or(Example::intact(target)), shape)
             }
             None => {
                 let example = self.folds.examples[fold].choose(rng).expect("the fold has examples");
-                (example.clone(), self.readable(example.target))
+                (example.clone(), (self.readable(example.target), 1))
             }
         };
         let mut story = example.story(store, Placement::Replace);
@@ -96,7 +108,11 @@ impl<'a> Drills<'a> {
         let (is_implant, is_known) = (example.fault.is_implant(), example.fault != Fault::Unknown);
         Drill {
             story,
-            unbroken: rng.random_bool(UNBROKEN),
+            breaks: match grain {
+                _ if rng.random_bool(UNBROKEN) => Breaks::None,
+                1 => Breaks::All,
+                _ => Breaks::Before((0..length).filter(|at| at % grain == 0 || rng.random_bool(JOINED.2)).collect()),
+            },
             // Imported labels say what counts as incongruent, and a stray paragraph may not.
             incongruent: (!(imported && fresh.is_some() && is_implant)).then_some(example.label == 1),
             wrong_headline: is_known.then_some(example.fault == Fault::Headline),
@@ -115,7 +131,7 @@ impl<'a> Drills<'a> {
     }
 
     /// None half of the time, and where the fold has no donor.
-    fn spoil(&self, fold: usize, target: usize, length: usize, rng: &mut Rng) -> Option<Example> {
+    fn spoil(&self, fold: usize, target: usize, (length, grain): (usize, usize), rng: &mut Rng) -> Option<Example> {
         let (store, pool, graph) = (self.folds.store, &self.pools[fold], &self.config.graph);
         let donors = |similar: f64, mut rng: Rng| {
             let like = if rng.random_bool(similar) { &pool.by_category[&store.category(target)] } else { &pool.all };
@@ -126,18 +142,23 @@ impl<'a> Drills<'a> {
             draws.copied().filter(differs)
         };
         rng.random_bool(0.5).then_some(())?;
-        let implant =
-            |rng: &mut Rng| self.implanter.draw_among(target, length, rng, |rng| donors(graph.similar_donors, rng));
+        let implant = |rng: &mut Rng| {
+            self.implanter.draw_among(target, length, grain, rng, |rng| donors(graph.similar_donors, rng))
+        };
         let implant = if rng.random_bool(graph.swapped_headlines) { None } else { implant(rng) };
         implant.or_else(|| Some(Example::swapped(target, donors(SIMILAR_HEADLINES, Rng::from_rng(rng)).next()?)))
     }
 }
 
-/// Where a body is cut off. Short ones cost less, and every length must be met with both labels.
-fn any_length(rng: &mut Rng) -> usize {
-    match rng.random::<f64>() {
+/// Where a body of `all` paragraphs is cut off, and how many of them count as one. Short bodies cost less, and every
+/// shape must be met with both labels.
+fn any_shape(all: usize, rng: &mut Rng) -> (usize, usize) {
+    let grain = if rng.random_bool(JOINED.0) { rng.random_range(JOINED.1).min(all / 4).max(1) } else { 1 };
+    let length = match rng.random::<f64>() {
+        _ if grain > 1 => grain * rng.random_range(4..=8),
         ..0.03 => rng.random_range(1..=2),
         ..0.7 => rng.random_range(3..=24),
-        _ => usize::MAX,
-    }
+        _ => all,
+    };
+    (length.min(all), grain)
 }

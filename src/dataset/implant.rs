@@ -28,14 +28,16 @@ impl<'a> Implanter<'a> {
 
     /// None if the article is too short for every type that the config allows.
     pub fn draw(&self, target: usize, rng: &mut Rng) -> Option<Example> {
-        self.draw_among(target, self.store.body(target).len(), rng, |rng| self.donors.draws(target, rng))
+        self.draw_among(target, self.store.body(target).len(), 1, rng, |rng| self.donors.draws(target, rng))
     }
 
-    /// For the target's first `own` paragraphs, with donors of the caller's choosing.
+    /// For the target's first `own` paragraphs, with donors of the caller's choosing. Each `grain` paragraphs count as
+    /// one, and move together.
     pub fn draw_among<Draws: Iterator<Item = usize>>(
         &self,
         target: usize,
         own: usize,
+        grain: usize,
         rng: &mut Rng,
         donors: impl Fn(Rng) -> Draws,
     ) -> Option<Example> {
@@ -43,17 +45,25 @@ impl<'a> Implanter<'a> {
         types.shuffle(rng);
         types.into_iter().find_map(|number| {
             let fault = [Fault::Type1, Fault::Type2, Fault::Type3, Fault::Type4][usize::from(number) - 1];
-            donors(Rng::from_rng(rng))
-                .take(TRIES)
-                .find_map(|donor| self.place(fault, target, own, donor, rng).filter(|example| self.fits(example, own)))
+            donors(Rng::from_rng(rng)).take(TRIES).find_map(|donor| {
+                self.place(fault, target, own, grain, donor, rng).filter(|example| self.fits(example, own))
+            })
         })
     }
 
-    fn place(&self, fault: Fault, target: usize, own: usize, donor: usize, rng: &mut Rng) -> Option<Example> {
-        let foreign = self.store.body(donor).len();
+    fn place(
+        &self,
+        fault: Fault,
+        target: usize,
+        own: usize,
+        grain: usize,
+        donor: usize,
+        rng: &mut Rng,
+    ) -> Option<Example> {
+        let (own, foreign) = (own / grain, self.store.body(donor).len() / grain);
         let (inserts, scattered) = (self.config.implant == Placement::Insert, fault >= Fault::Type3);
         let under_half = if inserts { own - 1 } else { (own - 1) / 2 };
-        let most = under_half.min(foreign - usize::from(scattered));
+        let most = under_half.min(foreign.saturating_sub(scattered.into()));
         let counts = if fault == Fault::Type1 { 1..=most.min(1) } else { 2..=most };
         let count = (!counts.is_empty()).then(|| rng.random_range(counts))?;
         let [implanted, mut from] = [if inserts { own + count } else { own }, foreign].map(|length| {
@@ -67,6 +77,8 @@ impl<'a> Implanter<'a> {
         while fault == Fault::Type4 && from.is_sorted() {
             from.shuffle(rng);
         }
+        let [implanted, from] =
+            [implanted, from].map(|places| places.iter().flat_map(|at| at * grain..(at + 1) * grain).collect());
         Some(Example { target, donor: Some(donor), label: 1, fault, implanted, from })
     }
 

@@ -33,7 +33,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, Pairs};
 pub use self::batches::Batches;
-pub use self::drills::{Drill, Drills};
+pub use self::drills::{Breaks, Drill, Drills};
 pub use self::example::{Example, Story};
 pub use self::folds::{FOLDS, Folds, HELD_OUT};
 pub use self::job::Job;

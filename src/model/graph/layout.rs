@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::dataset::Story;
+use crate::dataset::{Breaks, Story};
 use crate::text::{count_words, for_each_word, sentences};
 
 /// In words. A longer paragraph is read by sentences, and a longer sentence in parts.
-const LONGEST: usize = 150;
+const LONGEST: usize = 300;
 const PART: usize = 50;
 /// Of a body. Past this, neighbouring pieces share a node.
 const MOST_NODES: usize = 1024;
@@ -42,9 +42,8 @@ fn is_long(text: &str) -> bool {
 }
 
 impl<'a> Layout<'a> {
-    /// `unbroken` reads the body as if it were one paragraph.
-    pub fn new(story: &Story<'a>, unbroken: bool) -> Self {
-        let unbroken = unbroken || story.paragraphs.len() == 1;
+    pub fn new(story: &Story<'a>, breaks: &Breaks) -> Self {
+        let unbroken = *breaks == Breaks::None || story.paragraphs.len() == 1;
         let (mut pieces, mut lines) = (vec![parts(story.headline, LONGEST)[0]], vec![0]);
         for (&paragraph, line) in story.paragraphs.iter().zip(1..) {
             if unbroken || is_long(paragraph) {
@@ -54,8 +53,13 @@ impl<'a> Layout<'a> {
             }
             lines.resize(pieces.len(), line);
         }
-        let (body, count) = (pieces.len() - 1, MOST_NODES.min(pieces.len() - 1));
-        let nodes = (0..count).map(|node| 1 + node * body / count..1 + (node + 1) * body / count);
+        let begins_node = |&piece: &usize| match breaks {
+            Breaks::Before(kept) => lines[piece - 1] == lines[piece] || kept.binary_search(&(lines[piece] - 1)).is_ok(),
+            _ => true,
+        };
+        let starts = Vec::from_iter((1..pieces.len()).filter(begins_node).chain([pieces.len()]));
+        let (body, count) = (starts.len() - 1, MOST_NODES.min(starts.len() - 1));
+        let nodes = (0..count).map(|node| starts[node * body / count]..starts[(node + 1) * body / count]);
         Self { nodes: std::iter::once(0..1).chain(nodes).collect(), pieces, lines, unbroken }
     }
 
@@ -82,7 +86,7 @@ mod tests {
     use super::*;
 
     fn layout(paragraphs: Vec<&str>) -> Layout<'_> {
-        Layout::new(&Story { headline: "Ferry stays", paragraphs }, false)
+        Layout::new(&Story { headline: "Ferry stays", paragraphs }, &Breaks::All)
     }
 
     #[test]
@@ -90,11 +94,17 @@ mod tests {
         assert_eq!(layout(vec!["It rains. It pours.", "Dry."]).pieces, ["Ferry stays", "It rains. It pours.", "Dry."]);
         assert_eq!(layout(vec!["It rains. It pours."]).pieces, ["Ferry stays", "It rains.", "It pours."]);
         for word in ["rain ", "rain\u{1f}"] {
-            let long = word.repeat(4 * PART);
+            let long = word.repeat(7 * PART);
             let found = layout(vec!["Dry.", &long]);
-            assert_eq!(Vec::from_iter(found.pieces[2..].iter().map(|piece| count_words(piece))), [PART; 4]);
-            assert_eq!(found.lines, [0, 1, 2, 2, 2, 2]);
+            assert_eq!(Vec::from_iter(found.pieces[2..].iter().map(|piece| count_words(piece))), [PART; 7]);
+            assert_eq!(found.lines, [0, 1, 2, 2, 2, 2, 2, 2, 2]);
         }
+    }
+
+    #[test]
+    fn paragraphs_with_no_break_between_them_share_a_node() {
+        let story = Story { headline: "Ferry stays", paragraphs: vec!["a"; 6] };
+        assert_eq!(Layout::new(&story, &Breaks::Before(vec![0, 3, 4])).nodes, [0..1, 1..4, 4..5, 5..7]);
     }
 
     #[test]

@@ -42,7 +42,7 @@ pub struct Exercise {
 
 impl Exercise {
     pub fn new(knowledge: Knowledge, drills: &[Drill]) -> Self {
-        let layouts = Vec::from_iter(drills.iter().map(|drill| Layout::new(&drill.story, drill.unbroken)));
+        let layouts = Vec::from_iter(drills.iter().map(|drill| Layout::new(&drill.story, &drill.breaks)));
         let (mut articles, mut nodes, share) = (Targets::default(), Targets::default(), 1.0 / drills.len() as f32);
         for (drill, layout) in drills.iter().zip(&layouts) {
             articles.push(drill.incongruent, share);

@@ -26,7 +26,7 @@ pub use self::network::Network;
 pub use self::table::Table;
 use super::{Model, Verdict, probability};
 use crate::config::{Channel, Config};
-use crate::dataset::Story;
+use crate::dataset::{Breaks, Story};
 use crate::encoder::transformer::{Encodings, Transformer};
 use crate::features::Stored;
 use crate::kernel::{Isa, Vectors};
@@ -56,7 +56,7 @@ pub struct Graph {
 
 /// The texts of `stories` that a transformer must encode.
 pub fn pieces<'a>(stories: &[Story<'a>]) -> Vec<&'a str> {
-    stories.iter().flat_map(|story| Layout::new(story, false).pieces).collect()
+    stories.iter().flat_map(|story| Layout::new(story, &Breaks::All).pieces).collect()
 }
 
 impl Graph {
@@ -122,7 +122,7 @@ impl Graph {
 impl Model for Graph {
     fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
         let (layouts, mut nodes): (Vec<_>, _) =
-            (stories.par_iter().map(|story| Layout::new(story, false)).collect(), 0);
+            (stories.par_iter().map(|story| Layout::new(story, &Breaks::All)).collect(), 0);
         let ends_batch = |layout: &Layout| {
             nodes = if nodes >= NODES { 0 } else { nodes } + layout.nodes.len();
             nodes >= NODES
