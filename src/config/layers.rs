@@ -151,6 +151,20 @@ mod tests {
     }
 
     #[test]
+    fn the_papers_recipes_leave_the_graph_model_its_own() {
+        let read = ["tokenizer.", "vectors.", "graph.", "train.", "model.embedding", "model.chunk_tokens"];
+        let ignored = ["train.examples", "train.negatives"];
+        for file in ["configs/paper.toml", "configs/official.toml"] {
+            let own = Config::defaults(&[Scope::Graph]);
+            let theirs = Layers { file: Some(file.into()), values: Vec::new() }.over(own.clone(), &[Scope::Graph]);
+            let among = |keys: &[&str], change: &str| keys.iter().any(|key| change.starts_with(key));
+            let mut changes = own.differences(&theirs.unwrap()).unwrap();
+            changes.retain(|change| among(&read, change) && !among(&ignored, change));
+            assert_eq!(changes, [""; 0], "{file}");
+        }
+    }
+
+    #[test]
     fn errors_name_the_source_and_the_cause() {
         let error = resolve("[train]\n\nbatchh = 8", &[]).unwrap_err();
         assert!(["recipe.toml", "line 3", "batchh"].iter().all(|part| error.contains(part)), "{error}");

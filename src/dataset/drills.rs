@@ -136,10 +136,7 @@ impl<'a> Drills<'a> {
         let donors = |similar: f64, mut rng: Rng| {
             let like = if rng.random_bool(similar) { &pool.by_category[&store.category(target)] } else { &pool.all };
             let draws = (0..64).filter_map(move |tried| if tried < 16 { like } else { &pool.all }.choose(&mut rng));
-            let differs = move |&donor: &usize| {
-                store.group(donor) != store.group(target) && store.headline(donor) != store.headline(target)
-            };
-            draws.copied().filter(differs)
+            draws.copied().filter(move |&donor| self.folds.story[donor] != self.folds.story[target])
         };
         rng.random_bool(0.5).then_some(())?;
         let implant = |rng: &mut Rng| {

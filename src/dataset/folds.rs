@@ -3,6 +3,7 @@
 //! Word counts and vectors flatter the articles that they were learned from. So the graph model meets each fold with
 //! what was learned from the others.
 
+use anyhow::{Result, ensure};
 use foldhash::HashMap;
 use rand::RngExt;
 
@@ -19,14 +20,15 @@ pub const HELD_OUT: usize = 0;
 pub struct Folds<'a> {
     pub(super) store: &'a Store,
     pub(super) imported: bool,
-    /// For each article of the store.
+    /// For each article of the store: its fold, and the first article of its story.
     folds: Vec<u8>,
+    pub(super) story: Vec<u32>,
     /// Each fold's articles as they came, in random order. In a built dataset all are intact.
     pub(super) examples: [Vec<Example>; FOLDS],
 }
 
 impl<'a> Folds<'a> {
-    pub fn new(training: &'a Training, config: &Config) -> Self {
+    pub fn new(training: &'a Training, config: &Config) -> Result<Self> {
         let (store, imported) = (&training.store, training.dataset.about().origin != Origin::Built);
         let all = if imported { training.examples.clone() } else { (0..store.len()).map(Example::intact).collect() };
         let fitting = || all.iter().filter(|example| example.label == 0).map(|example| example.target);
@@ -34,17 +36,26 @@ impl<'a> Folds<'a> {
         // A headline ties together the bodies that it fits.
         let mut keys = Vec::from_iter((0..store.len()).map(|article| [u64::from(store.group(article)); 2]));
         fitting().for_each(|article| keys[article][1] = line_key(store.headline(article)));
-        let (stories, mut folds) = (groups(&keys), vec![0; store.len()]);
+        let (stories, mut folds, mut story) = (groups(&keys), vec![0; store.len()], vec![0; store.len()]);
         let whole = |category: Option<u32>| {
             let Some(category) = category else { return config.graph.hold_out_uncategorised.then_some(HELD_OUT) };
             let rng = &mut rng(config.seed, "categories", category.into());
             rng.random_bool(config.graph.whole_categories).then(|| rng.random_range(0..FOLDS))
         };
-        for (turn, story) in permutation(stories.len(), &mut rng(config.seed, "folds", 0)).into_iter().enumerate() {
+        for (turn, at) in permutation(stories.len(), &mut rng(config.seed, "folds", 0)).into_iter().enumerate() {
             // Two at a time, so that even in a tiny set an article has a donor.
-            let fold = whole(store.category(stories[story][0] as usize)).unwrap_or(turn / 2 % FOLDS);
-            stories[story].iter().for_each(|&article| folds[article as usize] = fold as u8);
+            let fold = whole(store.category(stories[at][0] as usize)).unwrap_or(turn / 2 % FOLDS);
+            for &article in &stories[at] {
+                (folds[article as usize], story[article as usize]) = (fold as u8, stories[at][0]);
+            }
         }
+        let held_out = folds.iter().filter(|&&fold| usize::from(fold) == HELD_OUT).count();
+        ensure!(
+            stories.len() <= 2 || (1..folds.len()).contains(&held_out),
+            "graph.whole_categories and graph.hold_out_uncategorised hold out {held_out} of the {} articles of train, \
+             but must hold out some and keep some: give the articles more categories, or turn these settings off",
+            folds.len()
+        );
 
         // A headline that another fold knows would give itself away as foreign.
         let homes = HashMap::from_iter(fitting().map(|article| (store.headline(article), folds[article])));
@@ -55,7 +66,7 @@ impl<'a> Folds<'a> {
                 examples[usize::from(fold)].push(example.clone());
             }
         }
-        Self { store, imported, folds, examples }
+        Ok(Self { store, imported, folds, story, examples })
     }
 
     /// The fold of the `at`th of `texts`.

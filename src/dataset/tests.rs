@@ -202,3 +202,39 @@ fn every_kind_of_batch_is_labelled_truly_and_depends_on_its_step_alone() {
         assert_eq!(bodies.len() > training.len(), ip || examples == Examples::Fresh);
     }
 }
+
+#[test]
+fn a_drill_names_its_foreign_paragraphs_and_never_joins_one_to_its_own() {
+    let article = |at| {
+        let body = Vec::from_iter((0..16).map(|place| format!("Story{at} part{place} ends."))).join("\n\n");
+        json!({"headline": format!("Headline {at}"), "body": body})
+    };
+    let config = Config::default();
+    let (_folder, dataset) = built_from(&Vec::from_iter((0..60).map(article)), &config, 2).unwrap();
+    let training = Training::open(&dataset).unwrap();
+    let (drills, rng) = (Drills::new(Folds::new(&training, &config).unwrap(), &config), &mut rng(1, "drills", 0));
+    let mut joined = [0, 0];
+    for _ in 0..500 {
+        let Drill { story, breaks, incongruent, wrong_headline, implanted } = drills.draw(drills.fold(None, rng), rng);
+        let (own, places) = (format!("Story{} ", &story.headline["Headline ".len()..]), 0..story.paragraphs.len());
+        let is_foreign = |&at: &usize| !story.paragraphs[at].starts_with(&own);
+        let foreign = Vec::from_iter(places.clone().filter(is_foreign));
+        assert_eq!(incongruent, Some(!foreign.is_empty()));
+        assert_eq!(wrong_headline, Some(foreign.len() == places.len()));
+        assert_eq!(implanted, Some(if foreign.len() == places.len() { vec![] } else { foreign }));
+        if let Breaks::Before(kept) = breaks {
+            assert!(places.skip(1).all(|at| kept.contains(&at) || is_foreign(&at) == is_foreign(&(at - 1))));
+            joined[usize::from(incongruent == Some(true))] += 1;
+        }
+    }
+    assert!(joined.iter().all(|&count| count > 50), "{joined:?}");
+}
+
+#[test]
+fn holding_out_every_article_is_refused() {
+    let mut config = Config::default();
+    config.graph.hold_out_uncategorised = true;
+    let (_folder, dataset) = built_from(&corpus(1, 60, false), &config, 2).unwrap();
+    let error = Folds::new(&Training::open(&dataset).unwrap(), &config).err().unwrap().to_string();
+    assert!(error.contains("must hold out some and keep some"), "{error}");
+}

@@ -23,6 +23,7 @@ use crate::config::Scope;
 use crate::dataset::{Pairs, Story};
 use crate::nn::Gradients;
 use crate::optim::sigmoid;
+use crate::system::batches;
 
 /// The text given to a model at a time: enough to keep its kernels busy, and little to hold.
 pub const BATCH_BYTES: usize = 1 << 20;
@@ -102,15 +103,9 @@ pub trait Model {
 
     /// For any number of stories, in bounded memory.
     fn judge_in_batches(&self, stories: &[Story]) -> Vec<Verdict> {
-        let mut bytes = 0;
-        let ends_batch = |story: &Story| {
-            // Every piece of text also costs a fixed amount.
-            bytes += story.paragraphs.iter().chain([&story.headline]).map(|text| text.len() + 32).sum::<usize>();
-            let full = bytes > BATCH_BYTES;
-            bytes = if full { 0 } else { bytes };
-            full
-        };
-        stories.split_inclusive(ends_batch).flat_map(|batch| self.judge(batch)).collect()
+        // Every piece of text also costs a fixed amount.
+        let bytes = |story: &Story| story.paragraphs.iter().chain([&story.headline]).map(|text| text.len() + 32).sum();
+        batches(stories, BATCH_BYTES, bytes).flat_map(|batch| self.judge(batch)).collect()
     }
 }
 

@@ -4,6 +4,7 @@ mod builtin;
 mod detector;
 pub mod ensemble;
 mod single;
+mod strangers;
 pub mod tensors;
 
 use std::io::Write;
@@ -12,8 +13,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::builtin::Strangers;
 pub use self::detector::{Detector, Score};
+pub use self::strangers::Strangers;
 use crate::config::Config;
 use crate::corpus::cleanse::Cleansing;
 use crate::encoder::transformer::{Source, Transformer};

@@ -10,8 +10,9 @@ static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| stop_words::get("e
 
 /// Stop words that are also common words of another language, or a letter that an apostrophe leaves.
 const BORROWED: &[&str] = &[
-    "a", "am", "an", "as", "at", "d", "do", "don", "for", "had", "he", "her", "i", "in", "is", "m", "ma", "me", "men",
-    "no", "o", "of", "on", "or", "over", "re", "s", "so", "t", "to", "ve", "was", "we", "will", "y",
+    "a", "am", "an", "as", "at", "by", "d", "do", "don", "for", "had", "has", "haven", "he", "her", "i", "in", "is",
+    "m", "ma", "me", "men", "my", "no", "o", "of", "on", "or", "over", "re", "s", "so", "t", "to", "ve", "was", "we",
+    "will", "y",
 ];
 /// An article is told by about this many of its first words.
 const ENOUGH: f64 = 150.0;

@@ -43,6 +43,7 @@ pub struct Start {
 const CHECKPOINT: &str = "checkpoint.safetensors";
 /// What the graph model has learned before its first step.
 pub const GROUNDWORK: &str = "groundwork.safetensors";
+pub const ENCODINGS: &str = "encodings.safetensors";
 
 pub fn write(run: &Run, state: &State, weights: &Weights, adam: &Adam) -> Result<()> {
     let named = weights.named().map(|(name, weight)| (name.to_string(), weight));
@@ -80,8 +81,8 @@ impl Start {
 
 /// A finished run needs no checkpoint, nor what a kill left of a write. One that stays does no harm.
 pub fn remove(run: &Run) {
-    let [checkpoint, groundwork, weights] = [CHECKPOINT, GROUNDWORK, run::WEIGHTS].map(|name| run.folder.join(name));
-    for file in [partial(&checkpoint), partial(&groundwork), partial(&weights), checkpoint, groundwork] {
+    let files = [CHECKPOINT, GROUNDWORK, ENCODINGS].map(|name| run.folder.join(name));
+    for file in files.iter().chain([&run.folder.join(run::WEIGHTS)]).map(|file| partial(file)).chain(files.clone()) {
         let _ = fs::remove_file(file);
     }
 }

@@ -4,12 +4,11 @@ use anyhow::Result;
 
 use super::Session;
 use super::checkpoint::Start;
-use super::groundwork::{self, BLIND_VECTORS, ENCODINGS, lexicon_without};
+use super::groundwork::{self, BLIND_VECTORS, lexicon_without};
 use super::pupil::Pupil;
 use crate::config::Config;
 use crate::dataset::{Drills, FOLDS, Folds, HELD_OUT};
-use crate::encoder::transformer::Encodings;
-use crate::features::{Stored, stored};
+use crate::features::Stored;
 use crate::model::graph::{Exercise, Graph, Knowledge, LEXICON, Lexicon, Network, Table, VECTORS};
 use crate::model::{Lesson, Model};
 use crate::nn::Weights;
@@ -38,7 +37,7 @@ impl<'a> GraphPupil<'a> {
     pub fn new(session: &mut Session<'a>, start: &Start) -> Result<Self> {
         let Session { run, config, training, backend, .. } = *session;
         let (mut folds, tokenizer, transformer) =
-            (Folds::new(training, config), run.tokenizer()?, run.transformer(backend)?);
+            (Folds::new(training, config)?, run.tokenizer()?, run.transformer(backend)?);
         let (encoded, mut ground) = groundwork::lay(session, &folds, transformer.as_ref(), start.seconds)?;
         let lexicons = (0..FOLDS).map(|fold| Lexicon::read(&lexicon_without(fold), &ground)).collect::<Result<_>>()?;
         let blind = Table::read(BLIND_VECTORS, &ground, tokenizer.len())?;
@@ -47,7 +46,7 @@ impl<'a> GraphPupil<'a> {
         let mut graph = start.check(Graph::new(config, tokenizer, &ground, builder, transformer))?;
         let mut uneven = blind.is_some();
         if let Some(encoded) = &encoded {
-            graph.keep(Encodings::from_tensors([stored(&ground, ENCODINGS[0])?, stored(&ground, ENCODINGS[1])?])?);
+            graph.keep(groundwork::encodings(run)?);
             uneven |= !encoded.all;
             folds.truncate(HELD_OUT, encoded.held_out);
         }

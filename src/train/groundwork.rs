@@ -8,21 +8,21 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tch::Tensor;
 
-use super::checkpoint::GROUNDWORK;
+use super::checkpoint::{ENCODINGS, GROUNDWORK};
 use super::{Session, start};
 use crate::dataset::{FOLDS, Folds, HELD_OUT, Story};
 use crate::encoder::Learner;
 use crate::encoder::transformer::{Encodings, Transformer};
 use crate::encoder::vectors::StaticVectors;
-use crate::features::Stored;
+use crate::features::{Stored, stored};
 use crate::model::graph::{self, Counts, LEXICON, Lexicon, Table, VECTORS};
-use crate::run::tensors;
+use crate::run::{Run, tensors};
 use crate::system::interrupt;
 use crate::system::progress::Progress;
 
 /// The vectors as they were before they met the held-out fold.
 pub const BLIND_VECTORS: &str = "blind vectors";
-pub const ENCODINGS: [&str; 2] = ["encodings.keys", "encodings.values"];
+const ENCODING_PARTS: [&str; 2] = ["keys", "values"];
 
 /// Lexicons count about this many words, in no more than this share of a budget in minutes.
 const COUNTED: (u64, f64) = (50_000_000, 0.1);
@@ -59,7 +59,7 @@ pub fn lay(
     let mut stored = Stored::new();
     count(session, folds, seconds, &mut stored)?;
     let share = session.config.graph.transformer_share;
-    let encode = |transformer| encode(session, folds, transformer, seconds.map(|all| all * share), &mut stored);
+    let encode = |transformer| encode(session, folds, transformer, seconds.map(|all| all * share));
     let encoded = transformer.map(encode).transpose()?;
     let left = seconds.map(|all| (all - session.job.began.elapsed().as_secs_f64()).max(0.0));
     vectors(session, folds, left, &mut stored)?;
@@ -108,7 +108,8 @@ impl Learner for Blinded<'_> {
 fn vectors(session: &mut Session, folds: &Folds, seconds: Option<f64>, into: &mut Stored) -> Result<()> {
     let Session { run, config, training, backend, .. } = *session;
     let ((texts, others), tokenizer) = (folds.held_out_last(training.texts()), run.tokenizer()?);
-    if config.vectors.steps == 0 || others < 2 || others == texts.len() {
+    if (config.vectors.steps == 0 && config.vectors.file.as_os_str().is_empty()) || others < 2 || others == texts.len()
+    {
         return Ok(());
     }
     let table = start::table(config, &texts.first(others), &tokenizer, session.vectors.take(), backend, seconds)?;
@@ -124,36 +125,42 @@ fn vectors(session: &mut Session, folds: &Folds, seconds: Option<f64>, into: &mu
     Ok(())
 }
 
-/// Encodes dev, the held-out fold and then the others, as far as `seconds` allow.
-fn encode(
-    session: &Session,
-    folds: &Folds,
-    transformer: &Transformer,
-    seconds: Option<f64>,
-    into: &mut Stored,
-) -> Result<Encoded> {
-    let (began, mut encodings, mut bar) = (Instant::now(), Encodings::default(), Progress::spinner());
+/// Those that `run` has stored.
+pub fn encodings(run: &Run) -> Result<Encodings> {
+    let ((), parts) = tensors::read(&run.folder.join(ENCODINGS))?;
+    Encodings::from_tensors([stored(&parts, ENCODING_PARTS[0])?, stored(&parts, ENCODING_PARTS[1])?])
+}
+
+/// Encodes dev, the held-out fold and then the others, as far as `seconds` allow. It goes on from what the run has
+/// stored, and stores what it has even after Ctrl-C.
+fn encode(session: &Session, folds: &Folds, transformer: &Transformer, seconds: Option<f64>) -> Result<Encoded> {
+    let (began, path, mut bar) = (Instant::now(), session.run.folder.join(ENCODINGS), Progress::spinner());
+    let mut encodings = if path.exists() { encodings(session.run)? } else { Encodings::default() };
     // Gives how many stories it got through: some, however late it is.
-    let mut add = |stories: &mut dyn Iterator<Item = Story>, by: f64, least: usize| -> Result<usize> {
+    let mut add = |stories: &mut dyn Iterator<Item = Story>, by: f64, least: usize| {
         let mut done = 0;
         loop {
             let late = seconds.is_some_and(|all| began.elapsed().as_secs_f64() >= all * by);
             let block = Vec::from_iter(stories.take(8));
-            if block.is_empty() || (done >= least && (late || encodings.len() >= MOST_ENCODINGS)) {
-                return Ok(done);
+            let pieces = graph::pieces(&block);
+            // What was stored before a break costs nothing.
+            let is_known = pieces.iter().all(|piece| encodings.get(piece).is_some());
+            let enough = done >= least && !is_known && (late || encodings.len() >= MOST_ENCODINGS);
+            if block.is_empty() || enough || interrupt::requested() {
+                return done;
             }
-            interrupt::check()?;
-            encodings.add(transformer, graph::pieces(&block).into_iter());
+            encodings.add(transformer, pieces.into_iter());
             done += block.len();
             bar.show(0.0, format!("transformer: {} texts", encodings.len()));
         }
     };
     let dev =
-        add(&mut session.dev.blocks(session.config.train.dev_examples, None).flat_map(|block| block.0), DEV_SHARE, 1)?;
-    let held_out = add(&mut folds.stories(HELD_OUT), 1.0, 1)?;
-    let others = add(&mut (0..FOLDS).filter(|&fold| fold != HELD_OUT).flat_map(|fold| folds.stories(fold)), 1.0, 0)?;
+        add(&mut session.dev.blocks(session.config.train.dev_examples, None).flat_map(|block| block.0), DEV_SHARE, 1);
+    let held_out = add(&mut folds.stories(HELD_OUT), 1.0, 1);
+    let others = add(&mut (0..FOLDS).filter(|&fold| fold != HELD_OUT).flat_map(|fold| folds.stories(fold)), 1.0, 0);
+    tensors::write(&path, &(), ENCODING_PARTS.map(String::from).into_iter().zip(&encodings.tensors()))?;
+    interrupt::check()?;
     let (texts, train, seconds) = (encodings.len(), held_out + others, began.elapsed().as_secs_f64());
     bar.note(format!("transformer: {texts} texts in {seconds:.0} s, of {train} articles of train and {dev} of dev"));
-    into.extend(ENCODINGS.map(String::from).into_iter().zip(encodings.tensors()));
     Ok(Encoded { dev, held_out, all: train == (0..FOLDS).map(|fold| folds.stories(fold).len()).sum::<usize>() })
 }

@@ -90,9 +90,25 @@ fn a_run_holds_its_transformer_and_reads_it() {
     let train = "train --model graph --out other --transformer";
     folder.fails(&format!("{train} elsewhere"), &["elsewhere is no sentence encoder", "tokenizer.json"]);
     folder.fails(&format!("{train} ./bert"), &["./bert is neither a folder nor"]);
+    folder.shell("cp runs/graph/transformer/tokenizer.json elsewhere");
+    folder.write("elsewhere/modules.json", r#"[{"type": "sentence_transformers.models.Dense"}]"#);
+    folder.fails(&format!("{train} elsewhere"), &["elsewhere/modules.json", "cannot run its module", "Dense"]);
     assert!(!folder.path("other").exists());
     folder.write("runs/graph/transformer/model.safetensors", "");
     folder.fails("eval runs/graph", &["transformer/model.safetensors is damaged"]);
+}
+
+#[test]
+fn encodings_outlast_a_break_before_the_first_step() {
+    let folder = trained(&ENGLISH, "--transformer bert");
+    let train =
+        "train --model graph --config small.toml --set train.steps=250 --transformer bert --out broken --resume";
+    // The disk has room for them, and not for the word counts that are stored next.
+    let output = folder.shell(&format!("ulimit -f 4096; $0 {train}"));
+    assert!(output.code == Some(1) && folder.path("broken/encodings.safetensors").exists(), "{}", output.err);
+    folder.ok(train);
+    assert!(folder.read("broken/weights.safetensors") == folder.read("runs/graph/weights.safetensors"));
+    assert_eq!(folder.list("broken"), folder.list("runs/graph"));
 }
 
 #[test]

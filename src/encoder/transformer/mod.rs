@@ -15,8 +15,9 @@ use tokenizers::{Tokenizer, TruncationParams};
 use self::bert::{Bert, Shape};
 pub use self::encodings::Encodings;
 pub use self::source::Source;
-use self::source::{CONFIG, LENGTH, POOLING, TOKENIZER, WEIGHTS};
+use self::source::{CONFIG, LENGTH, MODULES, POOLING, TOKENIZER, WEIGHTS};
 use crate::nn::{Backend, to_vec};
+use crate::system::batches;
 use crate::system::files::{cannot_read, read_json, read_text};
 use crate::text::tokenised::readable;
 
@@ -39,6 +40,11 @@ impl Transformer {
         let weights = Tensor::read_safetensors(path(WEIGHTS)).with_context(|| cannot_read(&path(WEIGHTS)))?;
         let bert = Bert::new(backend, shape, weights).with_context(|| unusable(WEIGHTS))?;
 
+        for module in optional(MODULES)?.as_array().into_iter().flatten() {
+            let kind = module["type"].as_str().unwrap_or_default();
+            let is_run = [".Transformer", ".Pooling", ".Normalize"].iter().any(|known| kind.ends_with(known));
+            ensure!(is_run, "{}: incong cannot run its module {}", unusable(MODULES), module["type"]);
+        }
         let pooling = optional(POOLING)?;
         let pools =
             |flag: &str, name: &str| pooling[format!("pooling_mode_{flag}")] == true || pooling["pooling_mode"] == name;
@@ -72,13 +78,9 @@ impl Transformer {
             ids.ok().filter(|ids| !ids.is_empty()).unwrap_or(vec![0])
         };
         let ids: Vec<_> = texts.par_iter().map(tokenise).collect();
-        let (mut order, mut vectors, mut tokens) = (Vec::from_iter(0..ids.len()), vec![Vec::new(); ids.len()], 0);
+        let (mut order, mut vectors) = (Vec::from_iter(0..ids.len()), vec![Vec::new(); ids.len()]);
         order.sort_by_key(|&text| ids[text].len());
-        let ends_batch = |&text: &usize| {
-            tokens = if tokens >= self.tokens_at_a_time { 0 } else { tokens } + ids[text].len();
-            tokens >= self.tokens_at_a_time
-        };
-        for batch in order.split_inclusive(ends_batch) {
+        for batch in batches(&order, self.tokens_at_a_time, |&text| ids[text].len()) {
             let runs = self.bert.states(&Vec::from_iter(batch.iter().map(|&text| &ids[text][..])));
             let pool = |run: &Tensor| if self.first_token { run.select(1, 0) } else { run.mean_dim(1, false, None) };
             let pooled = to_vec(&Tensor::cat(&Vec::from_iter(runs.iter().map(pool)), 0));

@@ -8,12 +8,13 @@ use hf_hub::{HFClientSync, HFError};
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const WEIGHTS: &str = "model.safetensors";
-/// The two that sentence-transformers adds, and a plain encoder lacks.
+/// The three that sentence-transformers adds, and a plain encoder lacks.
+pub const MODULES: &str = "modules.json";
 pub const POOLING: &str = "1_Pooling/config.json";
 pub const LENGTH: &str = "sentence_bert_config.json";
 
 const NEEDED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
-const OPTIONAL: [&str; 2] = [POOLING, LENGTH];
+const OPTIONAL: [&str; 3] = [MODULES, POOLING, LENGTH];
 
 /// A folder, and the names of the encoder's files in it.
 pub struct Source {

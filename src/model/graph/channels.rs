@@ -43,8 +43,9 @@ pub struct Channels<'a> {
 impl<'a> Channels<'a> {
     pub fn new(knowledge: Knowledge, layout: &Layout<'a>) -> Self {
         let Knowledge { math, lexicon, encodings, .. } = knowledge;
-        let (mut terms, nodes) = (Terms::new(&layout.pieces, &layout.nodes), layout.nodes.len());
         let on = |channel| f32::from(!knowledge.without.contains(&channel));
+        let (mut terms, nodes) =
+            (Terms::new(&layout.pieces, &layout.nodes, on(Channel::Grams) > 0.0), layout.nodes.len());
         if on(Channel::Names) == 0.0 {
             terms.capitals.fill(false);
         }
@@ -59,7 +60,7 @@ impl<'a> Channels<'a> {
             (0..nodes).map(|node| phrase_at[terms.runs.span(node)].iter().flatten().copied()),
             phrases.iter().map(|pair| phrase_weight(pair) * on(Channel::Phrases)).collect(),
         );
-        let gram_weights = Vec::from_iter(terms.gram_keys.iter().map(|&key| lexicon.gram(key) * on(Channel::Grams)));
+        let gram_weights = Vec::from_iter(terms.gram_keys.iter().map(|&key| lexicon.gram(key)));
         let grams = runs().map(|run| run.flat_map(|word| terms.grams.row(word as usize).iter().copied()));
 
         let (width, word_vectors) = (knowledge.table.map_or(0, |table| table.width), word_vectors(knowledge, &terms));

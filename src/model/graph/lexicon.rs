@@ -45,7 +45,7 @@ impl Default for Counts {
 impl Counts {
     /// The places that an article of these lines adds to.
     pub fn places(lines: &[&str]) -> Vec<u32> {
-        let terms = Terms::new(lines, &Vec::from_iter((0..lines.len()).map(|line| line..line + 1)));
+        let terms = Terms::new(lines, &Vec::from_iter((0..lines.len()).map(|line| line..line + 1)), true);
         let lines = terms.runs.transposed(terms.words.len());
         let words = terms.words.iter().zip(lines.rows()).flat_map(|(word, lines)| {
             let place = word_place(word.key);

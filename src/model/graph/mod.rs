@@ -31,6 +31,7 @@ use crate::encoder::transformer::{Encodings, Transformer};
 use crate::features::Stored;
 use crate::kernel::{Isa, Vectors};
 use crate::nn::{Builder, Pass, to_vec};
+use crate::system::batches;
 use crate::text::Tokenizer;
 
 /// The names of what a run stores beside the network.
@@ -121,12 +122,7 @@ impl Graph {
 
 impl Model for Graph {
     fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
-        let (layouts, mut nodes): (Vec<_>, _) =
-            (stories.par_iter().map(|story| Layout::new(story, &Breaks::All)).collect(), 0);
-        let ends_batch = |layout: &Layout| {
-            nodes = if nodes >= NODES { 0 } else { nodes } + layout.nodes.len();
-            nodes >= NODES
-        };
-        layouts.split_inclusive(ends_batch).flat_map(|batch| self.verdicts(batch)).collect()
+        let layouts: Vec<_> = stories.par_iter().map(|story| Layout::new(story, &Breaks::All)).collect();
+        batches(&layouts, NODES, |layout| layout.nodes.len()).flat_map(|batch| self.verdicts(batch)).collect()
     }
 }

@@ -31,7 +31,7 @@ pub struct Terms<'a> {
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(pieces: &[&'a str], nodes: &[Range<usize>]) -> Self {
+    pub fn new(pieces: &[&'a str], nodes: &[Range<usize>], with_grams: bool) -> Self {
         let expected = (pieces.iter().map(|piece| piece.len()).sum::<usize>() / 8).min(1 << 12);
         let (mut words, mut numbers) = (Vec::with_capacity(expected), HashMap::with_capacity(expected));
         let (mut runs, mut capitals, mut run) = (Ragged::default(), Vec::new(), Vec::new());
@@ -54,7 +54,7 @@ impl<'a> Terms<'a> {
         let (mut grams, mut gram_keys, mut numbers) =
             (Ragged::default(), Vec::new(), HashMap::with_capacity(3 * expected));
         for word in &words {
-            grams.push(grams_of(&word.text).map(|key| {
+            grams.push(grams_of(if with_grams { &word.text } else { "" }).map(|key| {
                 *numbers.entry(key).or_insert_with(|| {
                     gram_keys.push(key);
                     gram_keys.len() as u32 - 1
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn forms_of_a_word_share_grams_in_any_script() {
-        let terms = Terms::new(&["Ferry “ferry\" ferries 12", "서울시가 서울은"], &[0..1, 1..2]);
+        let terms = Terms::new(&["Ferry “ferry\" ferries 12", "서울시가 서울은"], &[0..1, 1..2], true);
         assert_eq!(terms.runs, Ragged::from_iter([vec![0, 1, 0, 2, 3, 4], vec![5, 6]]));
         assert_eq!(terms.capitals[..3], [true, false, false]);
         let shared = |a, b| terms.grams.row(a).iter().filter(|gram| terms.grams.row(b).contains(gram)).count();
