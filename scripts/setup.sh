@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Gets libtorch from the torch wheel into a cache outside the checkout, and links .libtorch to it.
+# It also writes cargo.toml in that cache, for `cargo install --config`, and needs no checkout for that.
 # usage: scripts/setup.sh [--cuda]     (CUDA's libraries come unasked where nvidia-smi sees a GPU)
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -34,4 +35,5 @@ if [ ! -e "$wheels/has-$flavour" ]; then
   rm -rf "$wheels"
   mv "$staging/wheels" "$wheels"
 fi
-[ "$(readlink .libtorch)" = "$wheels/torch" ] || ln -sfn "$wheels/torch" .libtorch
+printf '[env]\nLIBTORCH = "%s"\n' "$wheels/torch" > "$cache/cargo.toml"
+[ ! -e scripts/setup.sh ] || [ "$(readlink .libtorch)" = "$wheels/torch" ] || ln -sfn "$wheels/torch" .libtorch

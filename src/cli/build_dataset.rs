@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::options::{Reading, Settings};
+use super::options::Settings;
+use super::reading::Reading;
 use crate::corpus::Source;
 use crate::dataset::Job;
 use crate::report;
@@ -17,7 +18,7 @@ use crate::system::interrupt;
   incong build-dataset fnc-1/
   incong build-dataset dataset --export-npy released")]
 pub struct Arguments {
-    /// JSON Lines or CSV with a headline and a body, plain or compressed; - is standard input. Or one folder: FNC-1,
+    /// Files or folders of articles, in any format that score reads; - is standard input. Or one folder with FNC-1,
     /// the paper's .npy layout, labelled files named train, dev and test, or a dataset to export
     #[arg(required = true)]
     corpus: Vec<PathBuf>,
@@ -45,7 +46,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<()> {
         let Self { out, overwrite, labelled, export_jsonl, export_npy, .. } = self;
-        let source = Source { paths: self.corpus, strict: self.reading.strict, labelled };
+        let mut source = Source { paths: self.corpus, reading: self.reading.resolve() };
+        source.reading.fields.labelled = labelled;
         let job = Job { source, settings: self.settings.layers(), out, overwrite, export_jsonl, export_npy };
         interrupt::listen()?;
         let (origin, summary) = job.run()?;

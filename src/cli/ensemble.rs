@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::options::{Hardware, Reading};
+use super::options::Hardware;
+use super::reading::Reading;
 use crate::report;
 use crate::system::interrupt;
 use crate::train::ensemble::Job;
@@ -26,15 +27,15 @@ pub struct Arguments {
     #[arg(long)]
     overwrite: bool,
     #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
     hardware: Hardware,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let Self { run: runs, data, out, overwrite, reading: Reading { strict }, hardware: Hardware { device } } = self;
-        let job = Job { runs, data, out, overwrite, strict, device };
+        let Self { run: runs, data, out, overwrite, reading, hardware: Hardware { device } } = self;
+        let job = Job { runs, data, out, overwrite, reading: reading.resolve(), device };
         interrupt::listen()?;
         let (weighing, aurocs) = job.weigh()?;
         super::print(&report::runs::weighed(&job.out, &weighing, &aurocs))

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::options::{Hardware, Reading};
+use super::options::Hardware;
+use super::reading::Reading;
 use crate::dataset::Split;
 use crate::eval::Job;
 use crate::report;
@@ -32,21 +33,24 @@ pub struct Arguments {
     #[arg(long)]
     no_shuffle: bool,
     #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
     hardware: Hardware,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let Self { data, split, reading: Reading { strict }, hardware: Hardware { device }, .. } = self;
+        let Self { data, split, reading, hardware: Hardware { device }, .. } = self;
         self.report.iter().try_for_each(|folder| report::files::check(folder))?;
         let mut evaluations = Vec::new();
-        Job { data, split, shuffle: !self.no_shuffle, strict, device }.evaluate(&self.run, |evaluation| {
-            let line = serde_json::to_string(&evaluation)?;
-            evaluations.push(evaluation);
-            if self.json { super::print(&line) } else { Ok(()) }
-        })?;
+        Job { data, split, shuffle: !self.no_shuffle, reading: reading.resolve(), device }.evaluate(
+            &self.run,
+            |evaluation| {
+                let line = serde_json::to_string(&evaluation)?;
+                evaluations.push(evaluation);
+                if self.json { super::print(&line) } else { Ok(()) }
+            },
+        )?;
         let written = self.report.iter().try_for_each(|folder| report::files::write(folder, &evaluations));
         if !self.json {
             super::print(&report::runs::compare(&evaluations))?;

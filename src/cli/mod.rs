@@ -1,9 +1,11 @@
 //! The command line: one file a subcommand, with arguments in and one library call.
 
 mod build_dataset;
+mod completions;
 mod ensemble;
 mod eval;
 mod options;
+mod reading;
 mod score;
 mod train;
 
@@ -17,7 +19,13 @@ use crate::system::progress::note;
 
 /// Finds news articles whose headline does not match the body
 #[derive(Parser)]
-#[command(name = "incong", version)]
+#[command(
+    name = "incong",
+    version,
+    after_help = "Examples:
+  incong score articles.jsonl --top 20
+  incong build-dataset news.jsonl && incong train --model graph && incong eval runs/graph"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -33,6 +41,7 @@ enum Command {
     Ensemble(ensemble::Arguments),
     Eval(eval::Arguments),
     Score(score::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// Runs the `incong` program on this process's arguments.
@@ -57,6 +66,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Ensemble(command) => command.run(),
         Command::Eval(command) => command.run(),
         Command::Score(command) => command.run(),
+        Command::Completions(command) => command.run(),
     }
 }
 

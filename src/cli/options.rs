@@ -36,10 +36,3 @@ pub struct Hardware {
     #[arg(long, default_value = "auto")]
     pub device: Device,
 }
-
-#[derive(clap::Args)]
-pub struct Reading {
-    /// Stop at a bad record, instead of reporting and skipping it
-    #[arg(long)]
-    pub strict: bool,
-}

@@ -1,22 +1,29 @@
 //! `incong score`
 
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::options::{Hardware, Reading};
-use crate::corpus::Source;
-use crate::score::Job;
+use super::options::Hardware;
+use super::reading::Reading;
+use crate::corpus::{Shard, Source};
+use crate::score::{Format, Job, OWN_FIELDS};
 use crate::system::interrupt;
 
-/// Score articles from 0 to 1, high being incongruent, as JSON Lines in input order
+/// Score articles from 0 to 1, high being incongruent
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   incong score articles.jsonl
-  incong score crawl.jsonl.gz --run runs/graph --out scores.jsonl")]
+  incong score crawl/ --top 20
+  incong score crawl.warc.gz --out scores.csv --keep url,date --report report.html --rejects bad.jsonl
+  incong score naver.csv --encoding cp949 --headline-field 4 --body-field 5 --run runs/graph
+  incong score crawl.jsonl.zst --shard 0/8 --out scores-0.parquet --resume")]
 pub struct Arguments {
-    /// JSON Lines or CSV with a headline and a body, plain or compressed; - is standard input
+    /// Files or folders of articles: JSON Lines, JSON, CSV, TSV, XLSX, Parquet, SQLite, WARC or HTML, plain or with
+    /// gzip, zstd or xz; - is standard input
     #[arg(required = true)]
     input: Vec<PathBuf>,
     /// The folder that train made [default: the built-in detector, for English]
@@ -28,22 +35,67 @@ pub struct Arguments {
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// [default: as the name of --out says; a table for --top on a terminal; else jsonl]
+    #[arg(long, requires_if("table", "top"))]
+    format: Option<Format>,
+    /// Input fields to carry into the output
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', value_parser = kept)]
+    keep: Vec<String>,
+    /// Only the N highest scores, highest first [default: all, in input order]
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
+    /// Also write a page on which to read and mark the highest scores
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Score every Nth record, from record I; I runs from 0 to N-1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Go on from where the same command was broken off
+    #[arg(long, requires = "out")]
+    resume: bool,
+    /// Start again, though a long run into --out was broken off
+    #[arg(long, conflicts_with = "resume")]
+    overwrite: bool,
     /// The arithmetic to score in
     #[arg(long, default_value = "f32", value_parser = ["f32"])]
     precision: String,
     #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
     hardware: Hardware,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+fn kept(name: &str) -> Result<String, &'static str> {
+    match name.trim() {
+        "" => Err("a name is empty"),
+        name if OWN_FIELDS[2..].contains(&name.to_lowercase().as_str()) => {
+            Err("the output has its own field of that name")
+        }
+        name => Ok(name.into()),
+    }
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        if self.out.is_some() {
+        let Self { run, false_alarms, report, shard, resume, overwrite, .. } = self;
+        let (out, top) = (self.out.filter(|out| out != "-"), self.top.map(usize::from));
+        let format = match (self.format, &out) {
+            (Some(format), _) => format,
+            (None, Some(out)) => Format::named(out)?,
+            (None, None) if top.is_some() && io::stdout().is_terminal() => Format::Table,
+            (None, None) => Format::Jsonl,
+        };
+        let mut source = Source { paths: self.input, reading: self.reading.resolve() };
+        let kept = &mut source.reading.fields.kept;
+        for name in self.keep {
+            if !kept.iter().map(String::as_str).chain(OWN_FIELDS).any(|known| known.eq_ignore_ascii_case(&name)) {
+                kept.push(name);
+            }
+        }
+        if out.is_some() {
             interrupt::listen()?;
         }
-        let source = Source { paths: self.input, strict: self.reading.strict, labelled: false };
-        Job { source, run: self.run, false_alarms: self.false_alarms, out: self.out, device: self.hardware.device }
-            .score()
+        let device = self.hardware.device;
+        Job { source, shard, run, device, false_alarms, out, format, top, report, resume, overwrite }.score()
     }
 }

@@ -1,32 +1,58 @@
-//! CSV and TSV: with a header, or with none as the generator of the paper's authors writes it.
+//! CSV and TSV: with a header, or with none as the paper's authors, trafilatura and Korean crawlers write them.
 
-use anyhow::Result;
+use std::sync::Arc;
 
+use anyhow::{Context, Result};
+
+use super::Fields;
 use super::delimited::{self, Head, Header};
-use super::fields::{Field, Values, text_id};
 use super::label::says_incongruent;
-use super::{Row, Rows};
+use super::row::{Raw, Row, Rows};
+use super::values::Cell;
 
-/// What the header of the authors' CSV would be, if `head` opens such a file.
-pub fn authors_header(head: &Head) -> Option<Header> {
-    if head.header(|names| Field::missing(names, false, "column")).is_ok() {
-        return None;
-    }
-    let fit = |cells: &[String]| cells[0].trim().parse::<f64>().is_ok() && says_incongruent(&cells[3]).is_ok();
-    head.implied_header(&["id", "headline", "body", "label"], fit)
+/// Its first columns. Each version has more after them.
+const TRAFILATURA: [&str; 11] =
+    ["url", "id", "fingerprint", "hostname", "title", "image", "date", "text", "comments", "license", "pagetype"];
+
+fn has_header(head: &Head, fields: &Fields) -> bool {
+    let fields = Fields { labelled: false, ..fields.clone() };
+    fields.by_position().is_some() || head.header(|names| fields.missing(names, "column")).is_ok()
 }
 
-pub fn rows(head: Head, labelled: bool) -> Result<Rows> {
-    let authors = authors_header(&head);
-    // Their text may mark the ends of sentences and paragraphs.
-    let marked = authors.is_some();
-    let plain = move |text: String| if marked { text.replace("<EOS>", " ").replace("<EOP>", "\n\n") } else { text };
-    let header = authors.map_or_else(|| head.header(|names| Field::missing(names, labelled, "column")), Ok)?;
-    let columns = Field::ALL.map(|field| field.find(&header.names));
-    let values = move |[id, headline, body, category, label, kind, implanted]: [String; 7]| {
-        let id = Some(id.trim()).filter(|id| !id.is_empty()).map(text_id);
-        Values { id, headline: plain(headline), body: plain(body), tokenised: None, category, label, kind, implanted }
+/// What the header of the authors' CSV would be, if `head` opens such a file.
+pub fn authors_header(head: &Head, fields: &Fields) -> Option<Header> {
+    let fit = |cells: &[String]| cells[0].trim().parse::<f64>().is_ok() && says_incongruent(&cells[3]).is_ok();
+    head.implied_header(&["id", "headline", "body", "label"], fit).filter(|_| !has_header(head, fields))
+}
+
+fn trafilatura_header(head: &Head, fields: &Fields) -> Option<Header> {
+    let is_fingerprint = |cell: &str| cell == "null" || u64::from_str_radix(cell, 16).is_ok();
+    let fit = |cells: &[String]| (cells[0] == "null" || cells[0].contains("://")) && is_fingerprint(&cells[2]);
+    let with_more = |more| head.implied_header(&[&TRAFILATURA[..], &vec!["other"; more]].concat(), fit);
+    (0..20).find_map(with_more).filter(|_| !has_header(head, fields))
+}
+
+pub fn rows(head: Head, fields: &Fields) -> Result<Rows> {
+    let (header, cell): (_, fn(&[u8]) -> Vec<u8>) = if let Some(needed) = fields.by_position() {
+        let usual = head.header(|names| Fields::default().missing(names, "column"));
+        let header = usual.ok().filter(|usual| usual.names.len() >= needed).or_else(|| head.numbered_header(needed));
+        (header.with_context(|| format!("its first rows have fewer than {needed} columns"))?, <[u8]>::to_vec)
+    } else if let Some(header) = authors_header(&head, fields) {
+        (header, unmarked)
+    } else if let Some(header) = trafilatura_header(&head, fields) {
+        (header, |cell| if cell == b"null" { Vec::new() } else { cell.into() })
+    } else {
+        (head.header(|names| fields.missing(names, "column"))?, <[u8]>::to_vec)
     };
-    let rows = delimited::rows(head, header, columns)?;
-    Ok(Box::new(rows.map(move |row| row.map(|(line, cells)| Row { line, values: cells.map(values) }))))
+    let names = Arc::from(header.names.clone());
+    let row = move |(place, cells): delimited::Cells| {
+        let raw = cells.map(|cells| Raw::cells(&names, cells.iter().map(|bytes| Cell::Text(cell(bytes))).collect()));
+        Row { place, raw: raw.unwrap_or_else(|(cause, bytes)| Raw::Bad(cause, bytes)) }
+    };
+    Ok(Box::new(delimited::rows(head, header)?.map(move |cells| cells.map(&row))))
+}
+
+/// The authors' text may mark the ends of sentences and paragraphs.
+fn unmarked(cell: &[u8]) -> Vec<u8> {
+    str::from_utf8(cell).map_or(cell.into(), |text| text.replace("<EOS>", " ").replace("<EOP>", "\n\n").into())
 }

@@ -1,14 +1,15 @@
 //! The cells of CSV and TSV, as spreadsheets save them: any usual delimiter, title lines, empty rows.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 
 use anyhow::{Context, Result, bail};
 use csv::{ByteRecord, ReaderBuilder};
 use regex::bytes::Regex;
 
-use super::fields::Field;
-use super::{MAX_RECORD_BYTES, not_utf8, too_long};
+use super::fields::numbered;
+use super::stream::{Bytes, peek};
+use super::{Fields, MAX_RECORD_BYTES, not_utf8, too_long};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The header is looked for in this many bytes.
@@ -17,7 +18,7 @@ const HEAD_BYTES: u64 = 1 << 16;
 /// Keeps the bytes of the record being read. The parser accepts any quoting and any length, so that a
 /// stray quote would silently swallow the rows after it; with these bytes, both can be checked.
 struct Tap {
-    text: Box<dyn Read>,
+    text: Bytes,
     unread: VecDeque<u8>,
 }
 
@@ -47,15 +48,15 @@ pub struct Header {
 /// The start of a file, in which its header is looked for.
 pub struct Head {
     bytes: Vec<u8>,
-    rest: Box<dyn BufRead>,
+    /// All of the file.
+    text: Bytes,
     /// Each of its rows under each delimiter.
     rows: Vec<Header>,
 }
 
 impl Head {
-    pub fn read(mut text: Box<dyn BufRead>) -> Result<Self> {
-        let (mut bytes, mut rows) = (Vec::new(), Vec::new());
-        text.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    pub fn read(text: impl Read + 'static) -> Result<Self> {
+        let ((bytes, text), mut rows) = (peek(Box::new(text), HEAD_BYTES)?, Vec::new());
         for delimiter in DELIMITERS {
             let (mut parser, mut record) = (parser(&bytes[..], delimiter), ByteRecord::new());
             while parser.read_byte_record(&mut record)? {
@@ -63,12 +64,12 @@ impl Head {
                 rows.push(Header { delimiter, names, end: parser.position().byte() });
             }
         }
-        Ok(Self { bytes, rest: text, rows })
+        Ok(Self { bytes, text, rows })
     }
 
     /// The first row from which nothing is `missing`; else what is, from the likeliest one.
     pub fn header(&self, missing: impl Fn(&[String]) -> Option<String>) -> Result<Header> {
-        let unknown = |row: &Header| Field::ALL.iter().all(|field| field.find(&row.names).is_none());
+        let unknown = |row: &Header| !Fields::default().has_any(&row.names);
         let rank = |row: &&Header| (missing(&row.names).is_some(), unknown(row), row.end, !row.names.len());
         let best = self.rows.iter().min_by_key(rank).context("it is empty")?;
         let line = Lines::default().pass(self.bytes[..best.end as usize].trim_ascii_end());
@@ -81,14 +82,29 @@ impl Head {
 
     /// A header of these `names` for a file that has none, if its first rows with so many cells mostly `fit`.
     pub fn implied_header(&self, names: &[&str], fit: impl Fn(&[String]) -> bool) -> Option<Header> {
-        let width = |row: &Header| row.names.iter().rposition(|cell| !cell.trim().is_empty()).map(|last| last + 1);
-        let mut rows = Vec::from_iter(self.rows.iter().filter(|row| width(row) == Some(names.len())));
+        let mut rows = Vec::from_iter(self.rows.iter().filter(|row| filled(&row.names) == names.len()));
         rows.sort_by_key(|row| row.end);
         rows.truncate(3);
         let fitting = Vec::from_iter(rows.iter().filter(|row| fit(&row.names)));
         let delimiter = fitting.first().filter(|_| 2 * fitting.len() >= rows.len())?.delimiter;
         Some(Header { delimiter, names: names.iter().map(|name| name.to_string()).collect(), end: 0 })
     }
+
+    /// A header of numbers, with the delimiter and the width, of at least `needed`, that most of the first rows share.
+    pub fn numbered_header(&self, needed: usize) -> Option<Header> {
+        let mut counts = std::collections::BTreeMap::new();
+        for row in self.rows.iter().filter(|row| row.names.len() >= needed) {
+            *counts.entry((row.names.len(), row.delimiter)).or_insert(0) += 1;
+        }
+        let ((width, delimiter), _) =
+            counts.into_iter().max_by_key(|&((width, mark), count)| (count, mark == b'\t', width))?;
+        Some(Header { delimiter, names: numbered(width), end: 0 })
+    }
+}
+
+/// The cells up to the last that holds something.
+fn filled(cells: &[String]) -> usize {
+    cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1)
 }
 
 /// Counts lines that end in LF, CR or both.
@@ -109,25 +125,23 @@ impl Lines {
     }
 }
 
-/// A row's first line, and the text of some of its cells or why the row is bad.
-pub type Cells<const COUNT: usize> = (u64, Result<[String; COUNT], String>);
+/// Why a row is bad, and its bytes.
+type Bad = (String, Vec<u8>);
+/// A row's first line, and its cells.
+pub type Cells = (u64, Result<ByteRecord, Bad>);
 
-/// The rows below `header`. A cell of no column is empty.
-pub fn rows<const COUNT: usize>(
-    head: Head,
-    header: Header,
-    columns: [Option<usize>; COUNT],
-) -> Result<impl Iterator<Item = Result<Cells<COUNT>>>> {
+/// The rows below `header`.
+pub fn rows(head: Head, header: Header) -> Result<impl Iterator<Item = Result<Cells>>> {
     let cell = format!(r#"(?:"(?:[^"]|"")*" *|(?:[^"\x{0:02x}][^\x{0:02x}]*)?)"#, header.delimiter);
     let well_quoted = Regex::new(&format!(r"(?-u)\A{cell}(?:\x{:02x}{cell})*\z", header.delimiter))?;
 
-    let tap = Tap { text: Box::new(io::Cursor::new(head.bytes).chain(head.rest)), unread: Default::default() };
+    let tap = Tap { text: head.text, unread: Default::default() };
     let (mut parser, mut record) = (parser(tap, header.delimiter), ByteRecord::new());
     let (mut lines, mut unquoted) = (Lines::default(), VecDeque::new());
-    let mut next = move || -> Result<Option<Cells<COUNT>>> {
+    let mut next = move || -> Result<Option<Cells>> {
         loop {
             if let Some((line, record)) = unquoted.pop_front() {
-                return Ok(Some((line, cells(&record, &header.names, columns))));
+                return Ok(Some((line, Ok(record))));
             }
             let start = parser.position().byte();
             let more = parser.read_byte_record(&mut record);
@@ -145,12 +159,13 @@ pub fn rows<const COUNT: usize>(
                 continue;
             }
             let cells = if well_quoted.is_match(&raw[from..to]) {
-                cells(&record, &header.names, columns)
+                checked(record.clone(), &raw[from..to], &header.names)
             } else if let Some(rows) = plain_tsv(&raw[from..to], &header) {
                 unquoted.extend((line..).zip(rows));
                 continue;
             } else {
-                Err(format!("a quote is not closed or not doubled, in the record that ends on line {last}"))
+                let cause = format!("a quote is not closed or not doubled, in the record that ends on line {last}");
+                Err((cause, raw[from..to].into()))
             };
             return Ok(Some((line, cells)));
         }
@@ -167,19 +182,12 @@ fn plain_tsv(lines: &[u8], header: &Header) -> Option<Vec<ByteRecord>> {
     lines.split(|&byte| byte == b'\n').map(row).collect()
 }
 
-fn cells<const COUNT: usize>(
-    record: &ByteRecord,
-    names: &[String],
-    columns: [Option<usize>; COUNT],
-) -> Result<[String; COUNT], String> {
-    let named = names.iter().rposition(|name| !name.trim().is_empty()).map_or(0, |last| last + 1);
+/// `raw` is the row as the file has it.
+fn checked(record: ByteRecord, raw: &[u8], names: &[String]) -> Result<ByteRecord, Bad> {
+    let named = filled(names);
     let spills = record.iter().skip(named).any(|cell| !cell.trim_ascii().is_empty());
     if spills || record.len() < named {
-        return Err(format!("the row has {} columns, and the header has {named}", record.len()));
+        return Err((format!("the row has {} columns, and the header has {named}", record.len()), raw.into()));
     }
-    let mut cells = [const { String::new() }; COUNT];
-    for (cell, column) in cells.iter_mut().zip(columns) {
-        *cell = str::from_utf8(column.map_or(&[][..], |column| &record[column])).map_err(|_| not_utf8())?.into();
-    }
-    Ok(cells)
+    Ok(record)
 }

@@ -1,10 +1,6 @@
-//! The fields of a record, the names that they go by, and what makes their values good.
+//! The fields of a record, and the names that they go by.
 
-use serde_json::value::{RawValue, to_raw_value};
-
-use super::{Article, Label, Record};
-
-const MAX_PARAGRAPHS: usize = 10_000;
+use anyhow::{Result, bail};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
@@ -12,22 +8,30 @@ pub enum Field {
     Headline,
     Body,
     Category,
+    Outlet,
+    Url,
     Label,
     Type,
     Implanted,
 }
 
 impl Field {
-    pub const ALL: [Field; 7] =
-        [Field::Id, Field::Headline, Field::Body, Field::Category, Field::Label, Field::Type, Field::Implanted];
+    pub const ALL: [Field; 9] = {
+        use Field::*;
+        [Id, Headline, Body, Category, Outlet, Url, Label, Type, Implanted]
+    };
 
     /// Best first.
-    fn names(self) -> &'static [&'static str] {
+    fn usual_names(self) -> &'static [&'static str] {
         match self {
-            Field::Id => &["id"],
+            Field::Id => &["id", "뉴스 식별자"],
             Field::Headline => &["headline", "title", "제목"],
             Field::Body => &["body", "maintext", "text", "content", "article", "본문"],
             Field::Category => &["category"],
+            Field::Outlet => {
+                &["outlet", "publication", "publisher", "언론사", "source_domain", "hostname", "domain", "source"]
+            }
+            Field::Url => &["url", "link"],
             Field::Label => &["label"],
             Field::Type => &["type"],
             Field::Implanted => &["implanted"],
@@ -35,73 +39,114 @@ impl Field {
     }
 
     pub fn name(self) -> &'static str {
-        self.names()[0]
+        self.usual_names()[0]
+    }
+}
+
+/// What is wanted of each record.
+#[derive(Clone, Default)]
+pub struct Fields {
+    /// For each of [`Field::ALL`], the user's name for it.
+    pub named: [Option<String>; Field::ALL.len()],
+    /// The names of others, to carry through.
+    pub kept: Vec<String>,
+    /// A record must have a label.
+    pub labelled: bool,
+}
+
+impl Fields {
+    /// Best first.
+    pub fn names(&self, field: Field) -> impl Iterator<Item = &str> {
+        let named = self.named[field as usize].as_deref();
+        named.into_iter().chain(field.usual_names().iter().copied().filter(move |_| named.is_none()))
     }
 
-    /// Which of `keys` holds this field, in any letter case.
-    pub fn find(self, keys: &[impl AsRef<str>]) -> Option<usize> {
-        self.names().iter().find_map(|name| position(keys, name))
+    fn has(&self, field: Field, keys: &[String]) -> bool {
+        self.names(field).any(|name| locate(keys, name).is_some())
+    }
+
+    pub fn has_any(&self, keys: &[String]) -> bool {
+        Field::ALL.into_iter().any(|field| self.has(field, keys))
+    }
+
+    /// For each of `keys`, whether it would be read.
+    pub fn wanted(&self, keys: &[String]) -> Vec<bool> {
+        let mut wanted = vec![false; keys.len()];
+        let names =
+            Field::ALL.into_iter().flat_map(|field| self.names(field)).chain(self.kept.iter().map(|name| &**name));
+        names.filter_map(|name| locate(keys, name)).for_each(|(at, _)| wanted[at] = true);
+        wanted
     }
 
     /// Names the first field that `keys` lack. `noun` is what the format calls a field.
-    pub fn missing(keys: &[impl AsRef<str>], labelled: bool, noun: &str) -> Option<String> {
-        let mut needed = [Field::Headline, Field::Body].into_iter().chain(labelled.then_some(Field::Label));
-        let field = needed.find(|field| field.find(keys).is_none())?;
-        let (name, names) = (field.name(), field.names().join(", "));
-        Some(format!("no {name} {noun}: looked for {names}; found {}", listed(keys)))
+    pub fn missing(&self, keys: &[String], noun: &str) -> Option<String> {
+        let mut needed = [Field::Headline, Field::Body].into_iter().chain(self.labelled.then_some(Field::Label));
+        let field = needed.find(|&field| !self.has(field, keys))?;
+        let (name, names) = (field.name(), Vec::from_iter(self.names(field)).join(", "));
+        Some(format!("no {name} {noun}: looked for {names}; found {}; --{name}-field names another", listed(keys)))
+    }
+
+    /// The columns that a table needs, if it needs no header.
+    pub fn by_position(&self) -> Option<usize> {
+        let [headline, body] = [Field::Headline, Field::Body].map(|field| number(self.names(field).next()?));
+        Some(headline?.max(body?))
     }
 }
 
-pub fn position(keys: &[impl AsRef<str>], name: &str) -> Option<usize> {
-    keys.iter().position(|key| key.as_ref().trim().eq_ignore_ascii_case(name))
+/// The names of columns that have none.
+pub fn numbered(count: usize) -> Vec<String> {
+    (1..=count).map(|number| number.to_string()).collect()
+}
+
+fn number(name: &str) -> Option<usize> {
+    name.parse().ok().filter(|&number| number > 0)
+}
+
+pub fn position(keys: &[String], name: &str) -> Option<usize> {
+    let is_name = |key: &str| {
+        let folded = |text| str::chars(text).flat_map(char::to_lowercase);
+        key.eq_ignore_ascii_case(name) || !name.is_ascii() && folded(key).eq(folded(name))
+    };
+    keys.iter().position(|key| is_name(key.trim()))
+}
+
+/// Which of `keys` a name means, and the path that it then takes into that value. It is a key in any letter case, a
+/// number from 1, or a path such as `body.sections[].paragraphs[]`.
+pub fn locate<'a>(keys: &[String], name: &'a str) -> Option<(usize, &'a str)> {
+    let whole = number(name).filter(|&number| number <= keys.len()).map(|number| number - 1);
+    whole.or_else(|| position(keys, name)).map(|at| (at, "")).or_else(|| {
+        let (key, path) = name.split_at(name.find(['.', '['])?);
+        Some((position(keys, key)?, path))
+    })
+}
+
+/// The table or sheet to read, of all that a file has. With each comes what it lacks, if anything.
+pub fn choose(mut tables: Vec<(String, Option<String>)>, wanted: Option<&str>, noun: &str) -> Result<String> {
+    let names = |tables: &[(String, _)]| Vec::from_iter(tables.iter().map(|table| table.0.clone()));
+    if let Some(wanted) = wanted {
+        let Some(at) = position(&names(&tables), wanted) else {
+            bail!("it has no {noun} {}, only {}", excerpt(wanted), listed(&names(&tables)))
+        };
+        tables = vec![tables.swap_remove(at)];
+    }
+    let (fit, unfit): (Vec<_>, Vec<_>) = tables.into_iter().partition(|table| table.1.is_none());
+    let lack = |(name, lack): &(String, Option<String>)| {
+        format!("{noun} {}: {}", excerpt(name), lack.as_deref().unwrap_or(""))
+    };
+    match &fit[..] {
+        [(name, _)] => Ok(name.clone()),
+        [] if unfit.is_empty() => bail!("it has no {noun}"),
+        [] => bail!(Vec::from_iter(unfit.iter().take(3).map(lack)).join(". And ")),
+        _ => bail!("the {noun}s {} all hold articles: name one with --table", listed(&names(&fit))),
+    }
 }
 
 /// The first few keys, for a message.
-pub fn listed(keys: &[impl AsRef<str>]) -> String {
-    Vec::from_iter(keys.iter().take(12).map(|key| excerpt(key.as_ref()))).join(", ")
+pub fn listed(keys: &[String]) -> String {
+    Vec::from_iter(keys.iter().take(12).map(|key| excerpt(key))).join(", ")
 }
 
 /// Someone's text, short and with no control characters, for a message.
 pub fn excerpt(text: &str) -> String {
     format!("{:?}", text.chars().take(30).collect::<String>())
-}
-
-/// One record's values, unchecked.
-#[derive(Default)]
-pub struct Values {
-    pub id: Option<Box<RawValue>>,
-    pub headline: String,
-    pub body: String,
-    /// Stands for the headline and body, where they came as token ids.
-    pub tokenised: Option<Article>,
-    pub category: String,
-    pub label: String,
-    pub kind: String,
-    pub implanted: String,
-}
-
-impl Values {
-    pub fn into_record(self, file: &str, line: u64, labelled: bool) -> Result<Record, String> {
-        let article = self.tokenised.unwrap_or_else(|| Article::new(&self.headline, &self.body));
-        if article.headline.is_empty() {
-            return Err("the headline is empty".into());
-        }
-        match article.paragraphs.len() {
-            0 => return Err("the body is empty".into()),
-            1..=MAX_PARAGRAPHS => {}
-            count => return Err(format!("the body has {count} paragraphs, over the limit of {MAX_PARAGRAPHS}")),
-        }
-        let label = Label::parse(&self.label, &self.kind, &self.implanted, article.paragraphs.len());
-        Ok(Record {
-            id: self.id.unwrap_or_else(|| text_id(&format!("{file}:{line}"))),
-            headline: self.headline,
-            article,
-            category: Some(crate::text::tidy(&self.category)).filter(|category| !category.is_empty()),
-            label: if labelled { Some(label?) } else { label.ok() },
-        })
-    }
-}
-
-pub fn text_id(id: &str) -> Box<RawValue> {
-    to_raw_value(id).expect("a string is valid JSON")
 }

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
-use super::delimited::{self, Cells, Head};
-use super::fields::{Values, excerpt, listed, position};
-use super::{Row, Rows, open_text};
+use super::delimited::{self, Head};
+use super::fields::{excerpt, listed, position};
+use super::row::{Raw, Row, Rows};
+use super::values::Values;
+use super::{Fields, Reading, not_utf8, open_text};
 use crate::system::files::cannot_read;
 
 /// The file `NAME.csv` in `folder`, plain or compressed.
@@ -23,6 +25,9 @@ fn missing(names: &[String], wanted: &[&str]) -> Option<String> {
     Some(format!("no {name} column; found {}", listed(names)))
 }
 
+/// A row's first line, and the text of some of its cells or why the row is bad.
+type Cells<const COUNT: usize> = (u64, Result<[String; COUNT], String>);
+
 /// The first `needed` columns must be there.
 fn columns<const COUNT: usize>(
     head: Head,
@@ -31,12 +36,20 @@ fn columns<const COUNT: usize>(
 ) -> Result<impl Iterator<Item = Result<Cells<COUNT>>>> {
     let header = head.header(|names| missing(names, &wanted[..needed]))?;
     let columns = wanted.map(|name| position(&header.names, name));
-    delimited::rows(head, header, columns)
+    let texts = move |record: csv::ByteRecord| {
+        let mut texts = [const { String::new() }; COUNT];
+        for (text, column) in texts.iter_mut().zip(columns) {
+            *text = str::from_utf8(column.map_or(&[][..], |column| &record[column])).map_err(|_| not_utf8())?.into();
+        }
+        Ok(texts)
+    };
+    let rows = delimited::rows(head, header)?;
+    Ok(rows.map(move |row| row.map(|(line, cells)| (line, cells.map_err(|bad| bad.0).and_then(texts)))))
 }
 
-pub(super) fn is_stances(path: &Path, head: &Head) -> bool {
+pub(super) fn is_stances(path: &Path, head: &Head, fields: &Fields) -> bool {
     let named = path.file_name().is_some_and(|name| name.to_string_lossy().contains("stances"));
-    named && head.header(|names| super::fields::Field::missing(names, false, "column")).is_err()
+    named && head.header(|names| Fields { labelled: false, ..fields.clone() }.missing(names, "column")).is_err()
 }
 
 /// A data frame may write the id 7 as 7.0.
@@ -45,9 +58,9 @@ fn key(id: &str) -> &str {
 }
 
 /// Each body by its id; and the first bad row, which may be that of a body that is then missed.
-fn bodies(path: &Path) -> Result<(HashMap<String, String>, String)> {
+fn bodies(path: &Path, reading: &Reading) -> Result<(HashMap<String, String>, String)> {
     let (mut bodies, mut first_bad) = (HashMap::default(), None);
-    for row in columns(Head::read(open_text(path)?)?, ["Body ID", "articleBody"], 2)? {
+    for row in columns(Head::read(open_text(path, reading.encoding)?)?, ["Body ID", "articleBody"], 2)? {
         match row? {
             (line, Ok([id, body])) => {
                 let known = bodies.entry(key(&id).to_string()).or_insert_with(|| body.clone());
@@ -59,13 +72,14 @@ fn bodies(path: &Path) -> Result<(HashMap<String, String>, String)> {
     Ok((bodies, first_bad.unwrap_or_default()))
 }
 
-pub(super) fn rows(path: &Path, head: Head, labelled: bool) -> Result<Rows> {
+pub(super) fn rows(path: &Path, head: Head, reading: &Reading) -> Result<Rows> {
+    let labelled = reading.fields.labelled;
     let stances = columns(head, ["Headline", "Body ID", "Stance"], 2 + usize::from(labelled))?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = format!("{}bodies", name.split("stances").next().unwrap_or_default());
     let file = find(path.parent().unwrap_or(Path::new("")), &name);
     let file = file.with_context(|| format!("its bodies should be beside it, in {name}.csv"))?;
-    let (bodies, bad) = bodies(&file).with_context(|| cannot_read(&file))?;
+    let (bodies, bad) = bodies(&file, reading).with_context(|| cannot_read(&file))?;
     let values = move |[headline, id, stance]: [String; 3]| {
         let absent = || format!("the Body ID {} is not in {}{bad}", excerpt(&id), file.display());
         let label = match stance.trim().to_lowercase().as_str() {
@@ -79,5 +93,5 @@ pub(super) fn rows(path: &Path, head: Head, labelled: bool) -> Result<Rows> {
         let body = bodies.get(key(&id)).ok_or_else(absent)?.clone();
         Ok(Values { headline, body, label: label.into(), ..Values::default() })
     };
-    Ok(Box::new(stances.map(move |row| row.map(|(line, cells)| Row { line, values: cells.and_then(&values) }))))
+    Ok(Box::new(stances.map(move |row| row.map(|(place, cells)| Row { place, raw: Raw::of(cells.and_then(&values)) }))))
 }

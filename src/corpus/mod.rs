@@ -5,16 +5,30 @@ mod csv;
 mod delimited;
 mod fields;
 pub mod fnc;
-mod jsonl;
+mod format;
+mod html;
+mod inputs;
+mod json;
 mod label;
 pub mod npy;
+mod parquet;
 mod reader;
+mod rejects;
+mod row;
 mod source;
+mod sqlite;
+mod stream;
+mod values;
+mod warc;
+mod xlsx;
 
-pub use fields::excerpt;
+pub use fields::{Field, Fields, excerpt};
+pub use format::{has_labels, is_authors_csv};
 pub use label::{Fault, Label};
-pub use reader::{Reader, Source};
-pub use source::{is_authors_csv, open_text};
+pub use reader::{Position, Reader, Shard};
+use serde_json::value::RawValue;
+pub use source::{Reading, Source};
+pub use stream::open_text;
 
 use crate::text;
 
@@ -38,33 +52,33 @@ impl Article {
     pub fn paragraphs(&self) -> &[String] {
         &self.paragraphs
     }
+
+    /// Leaves an empty one.
+    pub(crate) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { headline: String::new(), paragraphs: Vec::new() })
+    }
 }
 
 /// An article as a file gave it.
 #[derive(Debug)]
 pub struct Record {
-    /// JSON, so that a number stays the number that it was. With no id in the file, `FILE:LINE`.
-    pub id: Box<serde_json::value::RawValue>,
+    /// JSON, so that a number stays the number that it was. With no id in the file, `FILE:ROW`.
+    pub id: Box<RawValue>,
+    pub has_id: bool,
     /// Untidied, for output.
     pub headline: String,
     pub article: Article,
     pub category: Option<String>,
+    pub outlet: Option<String>,
+    pub url: Option<String>,
     /// Always there if the source is labelled.
     pub label: Option<Label>,
+    /// One for each of [`Fields::kept`].
+    pub kept: Vec<Option<Box<RawValue>>>,
 }
-
-/// What a format finds at one place in a file.
-struct Row {
-    line: u64,
-    /// Or why the record is bad.
-    values: Result<fields::Values, String>,
-}
-
-/// The rows of one file. An error here means that no more of the file can be read.
-type Rows = Box<dyn Iterator<Item = anyhow::Result<Row>>>;
 
 fn not_utf8() -> String {
-    "the text is not valid UTF-8: save the file as UTF-8".into()
+    "the text is not valid UTF-8: name its encoding with --encoding, or save the file as UTF-8".into()
 }
 
 fn too_long() -> String {

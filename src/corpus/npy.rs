@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::fields::Values;
-use super::{Article, Row, Rows};
+use super::Article;
+use super::row::{Raw, Row, Rows};
+use super::values::Values;
 use crate::system::files::read_text;
 use crate::system::matrix::Matrix;
 use crate::text::tokenised::{SENTENCE_END, TOKEN_END, UNKNOWN_TOKEN, readable};
@@ -86,7 +87,7 @@ pub(super) fn rows(path: &Path, labelled: bool) -> Result<Rows> {
         } else {
             Ok(Values { headline, tokenised: Some(article), label: label.to_string(), ..Values::default() })
         };
-        Ok(Row { line, values })
+        Ok(Row { place: line, raw: Raw::of(values) })
     })))
 }
 

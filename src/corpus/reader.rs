@@ -1,140 +1,217 @@
 //! Streams the good records of some files, and counts and reports the bad ones.
 
-use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Record, Rows, npy, source};
+use super::inputs::{Event, Events, Located, events};
+use super::{Field, Record, Source};
 use crate::system::files::cannot_read;
+use crate::system::interrupt;
 use crate::system::progress::note;
 
-/// Bad records of one file that are reported one by one. A file of millions must not flood a log.
+/// Bad records of one input that are reported one by one. A file of millions must not flood a log.
 const REPORTED: u64 = 1000;
+/// What any row costs further on, in bytes of text.
+const ROW_BYTES: usize = 256;
 
-/// Files of articles, and how to read them.
-#[derive(Clone, Default)]
-pub struct Source {
-    /// `-` is standard input.
-    pub paths: Vec<PathBuf>,
-    /// Stop at a bad record.
-    pub strict: bool,
-    /// A record must have a label.
-    pub labelled: bool,
+/// Every `count`th row, from row `index`.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    index: u64,
+    count: u64,
 }
 
-impl Source {
-    /// The paths, for a message.
-    pub fn names(&self) -> String {
-        self.paths.iter().map(|path| name(path)).collect::<Vec<_>>().join(", ")
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let shard =
+            |(index, count): (&str, &str)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? });
+        let shard = text.split_once('/').and_then(shard).filter(|shard| shard.index < shard.count);
+        shard.ok_or("write I/N, with I from 0 to N-1, as in 0/4")
     }
 }
 
-fn name(path: &Path) -> String {
-    if path == "-" { "stdin".into() } else { path.display().to_string() }
+/// How far a reader has come.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Position {
+    rows: u64,
+    /// Of those rows.
+    hash: u64,
+    /// Bad records.
+    pub skipped: u64,
+    /// Of the rejects file.
+    pub rejected_bytes: u64,
 }
 
-struct OpenFile {
-    name: String,
-    rows: Rows,
-    /// What a place in it is called.
-    unit: &'static str,
+impl Position {
+    fn pass(&mut self, located: &Located) {
+        self.rows += 1;
+        self.hash = located.row.raw.parts().iter().fold(self.hash, |hash, part| xxh3_64_with_seed(part, hash));
+    }
+}
+
+/// Of one input.
+#[derive(Default)]
+struct Counts {
     good: u64,
     bad: u64,
+    /// Rows of other shards, or from before a break.
+    unread: u64,
     /// Reports wait for a good record: a file with none gets one error, not a list.
     unreported: Vec<String>,
 }
 
-impl OpenFile {
-    fn next(&mut self, source: &Source) -> Result<Option<Record>> {
-        while let Some(row) = self.rows.next().transpose().with_context(|| cannot_read(self.name.as_ref()))? {
-            match row.values.and_then(|values| values.into_record(&self.name, row.line, source.labelled)) {
-                Ok(record) => {
-                    self.good += 1;
-                    self.report();
-                    return Ok(Some(record));
-                }
-                Err(cause) if source.strict => bail!("{}: {} {}: {cause}", self.name, self.unit, row.line),
-                Err(cause) => {
-                    self.bad += 1;
-                    self.unreported
-                        .extend((self.bad <= REPORTED).then(|| format!("{} {}: {cause}", self.unit, row.line)));
-                    if self.good > 0 {
-                        self.report();
-                    }
-                }
-            }
-        }
-        match (self.good, self.unreported.first()) {
-            (0, Some(first)) => bail!("{} has no good record, and {} bad. The first: {first}", self.name, self.bad),
-            (0, None) => bail!("{} has no records", self.name),
-            _ if self.bad == 0 => {}
-            _ => {
-                let unlisted =
-                    if self.bad > REPORTED { format!("; the first {REPORTED} are listed") } else { "".into() };
-                note(format!("{}: skipped {} of {} records{unlisted}", self.name, self.bad, self.bad + self.good));
-            }
-        }
-        Ok(None)
-    }
-
+impl Counts {
     fn report(&mut self) {
-        self.unreported.drain(..).for_each(|problem| note(format!("warning: {}: {problem}; skipped", self.name)));
+        self.unreported.drain(..).for_each(|problem| note(format!("warning: {problem}; skipped")));
     }
 }
 
 pub struct Reader {
     source: Source,
-    opened: usize,
-    file: Option<OpenFile>,
+    events: Events,
+    pub shard: Option<Shard>,
+    /// Just after the records that have been given out.
+    pub position: Position,
+    input: Counts,
+    has_given: bool,
     /// Waits while the good records before it are used.
     failure: Option<anyhow::Error>,
-    /// Bad records in the files read to their end.
-    pub skipped: u64,
 }
 
 impl Reader {
     /// Fails now on a mistyped path, not hours later when its turn comes.
     pub fn new(source: &Source) -> Result<Self> {
         for path in source.paths.iter().filter(|path| *path != "-") {
-            let kind = path.metadata().with_context(|| cannot_read(path))?;
-            ensure!(!kind.is_dir(), "{} is a folder: name the files of articles in it", path.display());
+            path.metadata().with_context(|| cannot_read(path))?;
         }
-        Ok(Self { source: source.clone(), opened: 0, file: None, failure: None, skipped: 0 })
+        let (events, position, input) = (events(source.clone()), Position::default(), Counts::default());
+        Ok(Self { source: source.clone(), events, shard: None, position, input, has_given: false, failure: None })
+    }
+
+    /// Passes the rows that an earlier reader had read. False if they are no longer the same.
+    pub fn go_to(&mut self, position: Position) -> Result<bool> {
+        while self.position.rows < position.rows {
+            interrupt::check()?;
+            match self.events.next().transpose()? {
+                Some(Event::Row(located)) => self.take(&located, None).map(drop)?,
+                Some(Event::End(_)) => self.input = Counts::default(),
+                None => return Ok(false),
+            }
+        }
+        Ok(std::mem::replace(&mut self.position, position).hash == position.hash)
     }
 
     /// The next records, about `bytes` of text; none at the end.
     pub fn batch(&mut self, bytes: usize) -> Result<Vec<Record>> {
-        let (mut records, mut size) = (Vec::new(), 0);
-        while size < bytes && self.failure.is_none() {
-            match self.next() {
-                Ok(Some(record)) => {
-                    // Every piece of text also costs a fixed amount further on.
-                    size +=
-                        record.article.paragraphs.iter().chain([&record.headline]).map(|p| p.len() + 32).sum::<usize>();
-                    records.push(record);
-                }
-                Ok(None) => break,
-                Err(error) => self.failure = Some(error),
-            }
+        let (mut records, mut ended) = (Vec::new(), false);
+        while records.is_empty() && !ended {
+            self.failure.take().map_or_else(interrupt::check, Err)?;
+            let (events, failure) = self.next_events(bytes);
+            ended = events.is_empty() && failure.is_none();
+            self.failure = self.sort(&events, &mut records).err().or(failure);
         }
-        self.failure.take_if(|_| records.is_empty()).map_or(Ok(records), Err)
+        let all_bad = self.position.skipped == self.position.rows;
+        ensure!(!(ended && all_bad), "there is no good record in {}", self.source.names());
+        if !records.is_empty() && !std::mem::replace(&mut self.has_given, true) {
+            self.warn_of_absent_fields(&records);
+        }
+        Ok(records)
     }
 
-    fn next(&mut self) -> Result<Option<Record>> {
-        loop {
-            if let Some(file) = &mut self.file {
-                if let Some(record) = file.next(&self.source)? {
-                    return Ok(Some(record));
-                }
-                self.skipped += file.bad;
-                self.file = None;
+    /// With each, whether it is ours to read.
+    fn next_events(&mut self, bytes: usize) -> (Vec<(Event, bool)>, Option<anyhow::Error>) {
+        let (mut events, mut size, mut rows) = (Vec::new(), 0, self.position.rows);
+        while size < bytes {
+            let event = match self.events.next() {
+                Some(Ok(event)) => event,
+                other => return (events, other.and_then(Result::err)),
+            };
+            let ours = self.shard.is_none_or(|shard| rows % shard.count == shard.index);
+            if let Event::Row(Located { row, .. }) = &event {
+                (size, rows) = (size + row.raw.size() + ROW_BYTES, rows + 1);
             }
-            let Some(path) = self.source.paths.get(self.opened) else { return Ok(None) };
-            self.opened += 1;
-            let name = name(path);
-            let rows = source::open(path, self.source.labelled).with_context(|| cannot_read(name.as_ref()))?;
-            let unit = if npy::is_matrix(path) { "row" } else { "line" };
-            self.file = Some(OpenFile { name, rows, unit, good: 0, bad: 0, unreported: Vec::new() });
+            events.push((event, ours));
+        }
+        (events, None)
+    }
+
+    fn sort(&mut self, events: &[(Event, bool)], records: &mut Vec<Record>) -> Result<()> {
+        let reading = &self.source.reading;
+        let read = |event: &(Event, bool)| match event {
+            (Event::Row(Located { file, row, .. }), true) => Some(row.raw.record(file, row.place, reading)),
+            _ => None,
+        };
+        for ((event, _), record) in events.iter().zip(events.par_iter().map(read).collect::<Vec<_>>()) {
+            match event {
+                Event::Row(located) => records.extend(self.take(located, record)?),
+                Event::End(name) => self.end(name)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, located: &Located, record: Option<Result<Record, String>>) -> Result<Option<Record>> {
+        let (input, reading) = (&mut self.input, &self.source.reading);
+        match &record {
+            None => input.unread += 1,
+            Some(Ok(_)) => input.good += 1,
+            Some(Err(cause)) => {
+                let problem = format!("{}: {} {}: {cause}", located.file, located.unit, located.row.place);
+                let bytes = reading.reject(located, cause)?;
+                ensure!(!reading.strict, problem);
+                self.position.rejected_bytes += bytes;
+                self.position.skipped += 1;
+                input.bad += 1;
+                input.unreported.extend((input.bad <= REPORTED).then_some(problem));
+            }
+        }
+        if input.good + input.unread > 0 {
+            input.report();
+        }
+        self.position.pass(located);
+        Ok(record.and_then(Result::ok))
+    }
+
+    fn end(&mut self, name: &str) -> Result<()> {
+        let Counts { good, bad, unread, .. } = self.input;
+        let mut input = std::mem::take(&mut self.input);
+        match (good + unread, input.unreported.first()) {
+            // One of many files that each hold an article.
+            (0, _) if bad == 1 && self.source.paths.len() > 1 => input.report(),
+            (0, Some(first)) => {
+                let first = first.strip_prefix(&format!("{name}: ")).unwrap_or(first);
+                bail!("{name} has no good record, and {bad} bad. The first: {first}")
+            }
+            (0, None) => bail!("{name} has no records"),
+            _ if bad == 0 => {}
+            _ => {
+                let unlisted = if bad > REPORTED { format!("; the first {REPORTED} are listed") } else { "".into() };
+                note(format!("{name}: skipped {bad} of {} records{unlisted}", bad + good));
+            }
+        }
+        Ok(())
+    }
+
+    /// A record need not have these, so a mistyped name would not show otherwise.
+    fn warn_of_absent_fields(&self, records: &[Record]) {
+        let fields = &self.source.reading.fields;
+        let is_absent = |has: &dyn Fn(&Record) -> bool| !records.iter().any(has);
+        let kept = fields.kept.iter().enumerate().filter(|&(at, _)| is_absent(&|record| record.kept[at].is_some()));
+        let optional: [(_, &dyn Fn(&Record) -> bool); 3] = [
+            (Field::Id, &|record| record.has_id),
+            (Field::Category, &|record| record.category.is_some()),
+            (Field::Outlet, &|record| record.outlet.is_some()),
+        ];
+        let named =
+            optional.into_iter().filter(|pair| is_absent(pair.1)).flat_map(|pair| &fields.named[pair.0 as usize]);
+        for name in kept.map(|pair| pair.1).chain(named) {
+            note(format!("warning: none of the first {} articles has a value for {name:?}", records.len()));
         }
     }
 }

@@ -8,6 +8,7 @@ use super::import::{Plan, import};
 use super::{Dataset, KIND, Origin, Summary, build, export};
 use crate::config::{Config, Layers};
 use crate::corpus::Source;
+use crate::system::files::check_apart;
 use crate::system::folder::check_outside;
 
 pub struct Job {
@@ -45,7 +46,12 @@ impl Job {
             _ => {
                 KIND.check_free(&self.out, self.overwrite)?;
                 check_outside(&self.out, &self.source.paths)?;
-                match Plan::find(&self.source)? {
+                let plan = Plan::find(&self.source)?;
+                if plan.as_ref().is_none_or(|plan| plan.train.paths == self.source.paths) {
+                    check_apart(&self.out, "--out", &self.source.paths)?;
+                }
+                self.source.reading.begin_rejects(&self.source.paths, 0)?;
+                match plan {
                     Some(plan) => import(&plan, &config(plan.origin)?, KIND.stage(&self.out, self.overwrite)?),
                     None => build::build(&self.source, &config(Origin::Built)?, KIND.stage(&self.out, self.overwrite)?),
                 }?;

@@ -51,7 +51,7 @@ use crate::system::folder::{Kind, Manifest};
 use crate::system::progress::note;
 use crate::text::WordCounts;
 
-static KIND: Kind = Kind { noun: "dataset", format_version: 1, command: "incong build-dataset" };
+pub static KIND: Kind = Kind { noun: "dataset", format_version: 1, command: "incong build-dataset" };
 
 const CLEANSING: &str = "cleansing.json";
 const WORDS: &str = "words.json";

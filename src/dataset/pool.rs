@@ -99,7 +99,7 @@ pub fn read(source: &Source, cleanser: &Cleanser, scratch: &Path, summary: &mut 
         ensure!(lines_read < u32::MAX as usize, "{}: over the limit of {} paragraphs", source.names(), u32::MAX);
         progress.show(0.0, format!("read {} articles", summary.articles_read));
     }
-    summary.records_skipped = reader.skipped;
+    summary.records_skipped = reader.position.skipped;
     text.close()?;
     Ok(Pool { text: map(scratch)?, articles })
 }

@@ -78,7 +78,7 @@ fn from_matrix(path: &Path, found: &mut Found) -> Result<()> {
 }
 
 fn from_text(path: &Path, found: &mut Found) -> Result<()> {
-    let (mut text, mut bytes) = (open_text(path)?, Vec::new());
+    let (mut text, mut bytes) = (open_text(path, None)?, Vec::new());
     let (mut width, mut promised, mut count) = (None, 0, 0);
     for number in 1.. {
         interrupt::check()?;

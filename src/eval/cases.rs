@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::config::Placement;
-use crate::corpus::{Article, Label, Reader, Source};
-use crate::dataset::{Dataset, Example, Split, Store, Story};
+use crate::corpus::{Article, Label, Reader, Reading};
+use crate::dataset::{self, Dataset, Example, Split, Store, Story};
 use crate::model::BATCH_BYTES;
 use crate::run::{Detector, Run, Score, Strangers};
 use crate::system::interrupt;
@@ -29,15 +29,17 @@ pub struct Cases {
 }
 
 impl Cases {
-    pub fn open(path: &Path, split: Split, strict: bool) -> Result<Self> {
-        if path.is_dir() {
+    pub fn open(path: &Path, split: Split, reading: &Reading) -> Result<Self> {
+        if dataset::KIND.manifest_path(path).exists() {
             let dataset = Dataset::open(path)?;
             let examples = dataset.examples(split)?;
             let (labels, placement) = (examples.iter().map(Example::truth).collect(), dataset.about().dataset.implant);
             let articles = Articles::Stored(dataset.articles(split)?, examples, placement);
             return Ok(Self { path: path.into(), fingerprint: Some(dataset.fingerprint()), labels, articles });
         }
-        let mut reader = Reader::new(&Source { paths: vec![path.into()], strict, labelled: true })?;
+        let source = reading.labelled(vec![path.into()]);
+        let mut reader = Reader::new(&source)?;
+        reading.begin_rejects(&source.paths, 0)?;
         let mut read = (Vec::new(), Vec::new());
         while let Some(records) = Some(reader.batch(BATCH_BYTES)?).filter(|records| !records.is_empty()) {
             read.extend(records.into_iter().filter_map(|record| Some((record.label?, record.article))));

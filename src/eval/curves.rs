@@ -50,7 +50,8 @@ impl Curves {
             let tied_share = (more_right - right) / (more_wrong + more_right - wrong - right);
             Top { top, precision: (right + tied_share * (top as f64 - wrong - right)) / top as f64 }
         };
-        let precision_at = TOPS.into_iter().filter(|&top| top <= scored.len()).map(precision).collect();
+        let tops = TOPS.into_iter().filter(|&top| top < scored.len());
+        let precision_at = tops.chain(Some(scored.len()).filter(|&all| all > 0)).map(precision).collect();
 
         let mut bins = [[0.0; 3]; BINS];
         for &(score, label) in &scored.0 {
@@ -75,7 +76,7 @@ mod tests {
         let scores = [1.0, 1.0, 0.75, 0.5, 0.5, 0.5, 0.5, 0.0];
         let curves = Curves::new(&scores.into_iter().zip([1, 1, 0, 1, 0, 0, 1, 0].map(|label| label == 1)).collect());
         assert_eq!(curves.roc, [[0.0, 0.0], [0.0, 0.5], [0.25, 0.5], [0.75, 1.0], [1.0, 1.0]]);
-        assert_eq!(curves.precision_at, [Top { top: 1, precision: 1.0 }, Top { top: 5, precision: 0.6 }]);
+        assert_eq!(curves.precision_at, [(1, 1.0), (5, 0.6), (8, 0.5)].map(|(top, precision)| Top { top, precision }));
         let bins = Vec::from_iter(curves.calibration.iter().map(|bin| (bin.examples, bin.mean_score, bin.incongruent)));
         assert_eq!(bins, [(1, 0.0, 0.0), (4, 0.5, 0.5), (1, 0.75, 0.0), (2, 1.0, 1.0)]);
     }

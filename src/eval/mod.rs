@@ -17,6 +17,7 @@ use self::breakdown::{Breakdown, Case};
 pub use self::cases::{Cases, own_dataset};
 use self::curves::Curves;
 pub use self::metrics::Scored;
+use crate::corpus::Reading;
 use crate::dataset::Split;
 use crate::model::Design;
 use crate::nn::Device;
@@ -32,7 +33,7 @@ pub struct Job {
     pub split: Split,
     /// Whether to score the articles again under shuffled headlines.
     pub shuffle: bool,
-    pub strict: bool,
+    pub reading: Reading,
     pub device: Device,
 }
 
@@ -73,12 +74,12 @@ impl Job {
             Ok((self.data.clone().map_or_else(|| own_dataset(&run), Ok)?, run))
         };
         if let ([], Some(data)) = (runs, &self.data) {
-            let cases = Cases::open(data, self.split, self.strict)?;
+            let cases = Cases::open(data, self.split, &self.reading)?;
             cases.warn_if_not_english();
             return take(self.measure(BUILT_IN.into(), &Detector::built_in(self.device)?, &Ground::new(cases))?);
         }
         for runs in runs.iter().map(open).collect::<Result<Vec<_>>>()?.chunk_by(|a, b| a.0 == b.0) {
-            let ground = Ground::new(Cases::open(&runs[0].0, self.split, self.strict)?);
+            let ground = Ground::new(Cases::open(&runs[0].0, self.split, &self.reading)?);
             for (_, run) in runs {
                 ground.cases.warn_if_foreign(run);
                 take(self.measure(

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::plot::Plot;
 use super::table;
+use crate::text::inert;
 
 #[derive(Clone)]
 pub enum Cell {
@@ -40,12 +41,10 @@ impl Cell {
         }
     }
 
-    /// A spreadsheet would run text that opens like a formula.
     fn fields(&self) -> Vec<String> {
         let number = |value: Option<f64>| value.map_or(String::new(), |value| value.to_string());
         match self {
-            Self::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => vec![format!("'{text}")],
-            Self::Text(text) => vec![text.clone()],
+            Self::Text(text) => vec![inert(text)],
             Self::Count(count) => vec![count.to_string()],
             Self::Figure(value) => vec![number(*value)],
             Self::Estimate(value, ends) => [*value, ends.map(|e| e[0]), ends.map(|e| e[1])].map(number).into(),

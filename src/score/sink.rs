@@ -1,65 +1,121 @@
 //! Where scores go. A file gets its name only when it is complete.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 
-use crate::system::files::{cannot_write, partial};
+use super::{Format, parquet};
+use crate::system::files::{cannot_write, partial, replace, resolved};
+use crate::system::folder::lock;
 
-pub enum Sink {
-    /// Standard output, a pipe or a device, with its name.
-    Stream(PathBuf, Box<dyn Write>),
+pub struct Sink {
+    /// Of the whole output, for messages too.
+    path: PathBuf,
+    is_parquet: bool,
+    place: Place,
+}
+
+enum Place {
+    /// Standard output, a pipe or a device; and where the lines of Parquet wait.
+    Stream(Box<dyn Write + Send>, Option<File>),
     File {
-        path: PathBuf,
+        draft: PathBuf,
         file: File,
-        bytes: u64,
+        _lock: File,
     },
 }
 
 impl Sink {
-    pub fn open(out: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
-        let Some(out) = out.filter(|out| *out != "-") else {
-            return Ok(Sink::Stream("standard output".into(), Box::new(io::stdout())));
+    /// It leaves the draft of an earlier run as it is.
+    pub fn open(out: Option<&Path>, format: Format) -> Result<Self> {
+        let is_parquet = format == Format::Parquet;
+        let stream = |path: &Path, stream: Box<dyn Write + Send>| {
+            let waiting = is_parquet.then(tempfile::tempfile).transpose().context("cannot make a temporary file")?;
+            Ok(Self { path: path.into(), is_parquet, place: Place::Stream(stream, waiting) })
         };
+        let Some(out) = out else { return stream("standard output".as_ref(), Box::new(io::stdout())) };
         if out.exists() && !out.is_file() {
-            return Ok(Sink::Stream(out.into(), Box::new(File::create(out).with_context(|| cannot_write(out))?)));
+            return stream(out, Box::new(File::create(out).with_context(|| cannot_write(out))?));
         }
-        let path = fs::canonicalize(out).unwrap_or(out.into());
-        let is_input = inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == path));
-        ensure!(!is_input, "{} is an input, and the scores would replace it: name another --out", out.display());
-        Ok(Sink::File { file: File::create(partial(&path)).with_context(|| cannot_write(out))?, path, bytes: 0 })
+        let path = if out.is_symlink() { resolved(out) } else { out.into() };
+        let draft = partial(&if is_parquet { path.with_added_extension("jsonl") } else { path.clone() });
+        let file =
+            File::options().read(true).append(true).create(true).open(&draft).with_context(|| cannot_write(out))?;
+        Ok(Self { path, is_parquet, place: Place::File { _lock: lock(&draft)?, draft, file } })
+    }
+
+    pub fn checkpoint_path(&self) -> Option<PathBuf> {
+        matches!(self.place, Place::File { .. }).then(|| self.path.with_added_extension("checkpoint"))
+    }
+
+    /// Keeps the first `bytes` of the draft, or with none begins it anew.
+    pub fn begin(&mut self, bytes: Option<u64>, header: &[u8]) -> Result<()> {
+        if let (Place::File { draft, file, .. }, Some(checkpoint)) = (&self.place, self.checkpoint_path()) {
+            let is_whole = file.metadata()?.len() >= bytes.unwrap_or(0);
+            ensure!(is_whole, "{} has lost scores since the break: start again with --overwrite", draft.display());
+            if bytes.is_none() && checkpoint.exists() {
+                fs::remove_file(&checkpoint).with_context(|| cannot_write(&checkpoint))?;
+            }
+            file.set_len(bytes.unwrap_or(0)).with_context(|| cannot_write(draft))?;
+        }
+        if bytes.is_none() { self.write(header) } else { Ok(()) }
     }
 
     /// `lines` are whole lines, and a file gets all of them or none.
     pub fn write(&mut self, lines: &[u8]) -> Result<()> {
-        match self {
-            Sink::Stream(name, out) => {
-                out.write_all(lines).and_then(|()| out.flush()).with_context(|| cannot_write(name))
+        let written = match &mut self.place {
+            Place::Stream(out, None) => out.write_all(lines).and_then(|()| out.flush()),
+            Place::Stream(_, Some(file)) | Place::File { file, .. } => {
+                let before = file.metadata()?.len();
+                file.write_all(lines).inspect_err(|_| drop(file.set_len(before)))
             }
-            Sink::File { path, file, bytes } => {
-                file.write_all(lines)
-                    .inspect_err(|_| drop(file.set_len(*bytes)))
-                    .with_context(|| cannot_write(path))?;
-                *bytes += lines.len() as u64;
-                Ok(())
+        };
+        written.with_context(|| cannot_write(&self.path))
+    }
+
+    /// Brings the draft to the disk, and gives its size.
+    pub fn settle(&self) -> Result<u64> {
+        let Place::File { file, .. } = &self.place else { return Ok(0) };
+        Ok(file.sync_data().and_then(|()| file.metadata()).with_context(|| cannot_write(&self.path))?.len())
+    }
+
+    pub fn finish(&mut self, kept: &[String]) -> Result<()> {
+        let convert = |mut lines: &File, out: &mut (dyn Write + Send)| {
+            lines.rewind()?;
+            parquet::convert(BufReader::new(lines), kept, out)
+        };
+        let (checkpoint, path) = (self.checkpoint_path(), &self.path);
+        match &mut self.place {
+            Place::Stream(_, None) => Ok(()),
+            Place::Stream(out, Some(lines)) => convert(lines, out).with_context(|| cannot_write(path)),
+            Place::File { draft, file, .. } => {
+                if self.is_parquet {
+                    replace(path, |out| convert(file, out))?;
+                }
+                // Without its checkpoint a draft is begun anew, which is safe wherever the process ends.
+                let end = || {
+                    file.sync_all()?;
+                    checkpoint.iter().filter(|path| path.exists()).try_for_each(fs::remove_file)?;
+                    if self.is_parquet { fs::remove_file(&*draft) } else { fs::rename(&*draft, path) }
+                };
+                end().with_context(|| cannot_write(path))
             }
         }
     }
 
-    /// After a failure, the scores so far stay in `FILE.partial`: they may be hours of work.
-    pub fn finish(self, outcome: Result<()>) -> Result<()> {
-        let Sink::File { path, file, bytes } = self else { return outcome };
-        match outcome {
-            Ok(()) => {
-                file.sync_all().and_then(|()| fs::rename(partial(&path), &path)).with_context(|| cannot_write(&path))
-            }
-            Err(cause) if bytes > 0 => Err(anyhow!("{cause:#}; the scores so far are in {}", partial(&path).display())),
-            Err(cause) => {
-                let _ = fs::remove_file(partial(&path));
-                Err(cause)
-            }
+    /// After a failure, removes a draft that nothing can go on from. Gives one that stays: it may be hours of work.
+    pub fn leave(&self) -> Option<&Path> {
+        let Place::File { draft, .. } = &self.place else { return None };
+        let stays = self.checkpoint_path().is_some_and(|path| path.exists());
+        stays.then_some(&**draft).or_else(|| fs::remove_file(draft).ok().and(None))
+    }
+
+    pub fn explain(&self, cause: Error) -> Error {
+        match self.leave() {
+            Some(draft) => anyhow!("{cause:#}; the scores so far are in {}, and --resume goes on", draft.display()),
+            None => cause,
         }
     }
 }

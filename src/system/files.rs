@@ -5,6 +5,7 @@ use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -17,13 +18,19 @@ pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-/// UTF-8, or what a byte-order mark says. Invalid bytes pass through, so that the caller can name their place.
-pub fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+/// What a byte-order mark says, else `encoding`, else UTF-8. Invalid UTF-8 passes through, so that the caller can name
+/// its place.
+pub fn decoded(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes)
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    File::open(path).and_then(|file| io::read_to_string(decoded(file))).with_context(|| cannot_read(path))
+    File::open(path).and_then(|file| io::read_to_string(decoded(file, None))).with_context(|| cannot_read(path))
 }
 
 /// The name under which `path` is written until it is whole.
@@ -31,6 +38,29 @@ pub fn partial(path: &Path) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(".partial");
     name.into()
+}
+
+/// Where `path` is or would be, with links resolved.
+pub fn resolved(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or(path.into());
+    let beside = || Some(resolved(absolute.parent()?).join(absolute.file_name()?));
+    fs::canonicalize(path).ok().or_else(beside).unwrap_or(absolute)
+}
+
+/// Refuses an output, named by `option`, that would replace an input or be read as one.
+pub fn check_apart(output: &Path, option: &str, inputs: &[PathBuf]) -> Result<()> {
+    let (place, name) = (resolved(output), output.display());
+    for (input, full) in inputs.iter().filter_map(|input| Some((input, fs::canonicalize(input).ok()?))) {
+        ensure!(place != full, "{name} is an input, and would be lost: name another {option}");
+        ensure!(!place.starts_with(full), "{name} is inside the input {}: name another {option}", input.display());
+    }
+    Ok(())
+}
+
+/// Fails now if [`replace`] could not make `path` later.
+pub fn check_writable(path: &Path) -> Result<()> {
+    ensure!(path.is_file() || !path.exists(), "{} is no plain file: name one", path.display());
+    File::create(partial(path)).and_then(|_| fs::remove_file(partial(path))).with_context(|| cannot_write(path))
 }
 
 /// Writes `path` whole or leaves it as it was, whatever happens to the process or the disk.

@@ -4,6 +4,7 @@ pub mod files;
 pub mod folder;
 pub mod interrupt;
 pub mod matrix;
+pub mod panics;
 pub mod progress;
 pub mod random;
 

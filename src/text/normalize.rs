@@ -48,6 +48,12 @@ pub fn fold(text: &str) -> String {
     folded
 }
 
+/// For a cell of CSV: a spreadsheet would run text that opens like a formula.
+pub fn inert(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula || text.starts_with(['\t', '\r']) { format!("'{text}") } else { text.into() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,7 +10,9 @@ use super::tidy;
 /// Editors and mailers wrap at some width in this range, in characters.
 const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 30..=132;
 
-static PARAGRAPH_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"</?[pP](\s[^<>]*)?/?>").expect("valid"));
+static PARAGRAPH_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)</?p(\s[^<>]*)?/?>|(<br\s*/?>\s*){2,}").expect("valid"));
+static LINE_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)<br\s*/?>").expect("valid"));
 static SPACING_TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?is)<(script|style)\b.*?</(script|style)>|<!--.*?-->|</?(br|div|li|td|h[1-6]|fig\w+)\b[^<>]*>")
         .expect("valid")
@@ -19,8 +21,9 @@ static OTHER_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"</?[a-zA-Z][^<
 
 /// The tidied paragraphs of `body`; none is empty.
 pub fn paragraphs(body: &str) -> Vec<String> {
-    if PARAGRAPH_TAG.is_match(body) {
-        let spaced = SPACING_TAG.replace_all(body, " ");
+    if let Some(tag) = [&PARAGRAPH_TAG, &LINE_TAG].into_iter().find(|tag| tag.is_match(body)) {
+        let broken = tag.replace_all(body, "<p>");
+        let spaced = SPACING_TAG.replace_all(&broken, " ");
         let blocks = PARAGRAPH_TAG.split(&spaced).map(|block| OTHER_TAG.replace_all(block, ""));
         return blocks.flat_map(|block| between_blanks(&lines(&html_escape::decode_html_entities(&block)))).collect();
     }
@@ -69,6 +72,8 @@ mod tests {
             "The council met on Monday & voted to keep the old ferry running until spring.\rFares stay.",
             "The council met on Monday & voted to\r\nkeep the old ferry running until spring.\r\n \r\n\r\nFares stay.",
             "The council met on Monday & voted\nto keep the old ferry running\nuntil spring.\nFares stay.",
+            "The council met on Monday &amp; voted to<br>keep the old ferry running until spring.<br />\n<BR>Fares stay.",
+            "The council met on Monday &amp; voted to keep the old ferry running until spring.<br>Fares stay.",
             "<div><P class=\"a\">The council met on <b>Monday</b> &amp; voted to<br>keep the old ferry\nrunning until \
              spring.</P><script>x<1</script><p>Fares stay.</div>",
         ] {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::corpus::Reading;
 use crate::dataset::Split;
 use crate::eval::{Cases, Scored, own_dataset};
 use crate::model::{Architecture, Design};
@@ -19,7 +20,7 @@ pub struct Job {
     pub data: Option<PathBuf>,
     pub out: PathBuf,
     pub overwrite: bool,
-    pub strict: bool,
+    pub reading: Reading,
     pub device: Device,
 }
 
@@ -39,7 +40,7 @@ impl Job {
             );
         }
         let data = self.data.clone().map_or_else(|| own_dataset(&runs[0]), Ok)?;
-        let cases = Cases::open(&data, Split::Dev, self.strict)?;
+        let cases = Cases::open(&data, Split::Dev, &self.reading)?;
         let labels = Vec::from_iter(cases.labels.iter().map(|label| label.is_incongruent()));
         let scored = |logits: &[f64]| Scored::from_iter(logits.iter().map(|&logit| sigmoid(logit)).zip(labels.clone()));
         let auroc = |scored: &Scored| scored.auroc().with_context(|| format!("{} has only one class", data.display()));

@@ -2,12 +2,15 @@
 
 mod builtin;
 mod cuda;
+mod dumps;
 mod errors;
 mod exchange;
 mod graph;
 mod harness;
 mod models;
 mod news;
+mod output;
 mod report;
 mod resume;
+mod size;
 mod workflow;

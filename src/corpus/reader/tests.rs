@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::*;
-use crate::corpus::Article;
+use crate::corpus::{Article, Fields, Reading};
 
 const JSONL: &str = r#"{"id": 7, "headline": "Ferry stays", "body": "Fares rise, \"a bit\".\n\n배는 남는다."}
 {"id": "b", "headline": null, "Title": "東京の雨", "text": "雨が降った。"}
@@ -12,18 +12,29 @@ const CSV: &str =
     "id,headline,body\n7,Ferry stays,\"Fares rise, \"\"a bit\"\".\n\n배는 남는다.\"\nb,東京の雨,雨が降った。\n";
 
 /// The records read before the end or an error, the count skipped, and the error.
-fn read_with(name: &str, bytes: &[u8], strict: bool, labelled: bool) -> (Vec<Record>, u64, String) {
+fn read_as(name: &str, bytes: &[u8], reading: Reading) -> (Vec<Record>, u64, String) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    let (mut reader, mut records) = (Reader::new(&Source { paths: vec![path], strict, labelled }).unwrap(), Vec::new());
+    let (mut reader, mut records) = (Reader::new(&Source { paths: vec![path], reading }).unwrap(), Vec::new());
     loop {
         match reader.batch(1 << 20) {
-            Ok(batch) if batch.is_empty() => return (records, reader.skipped, String::new()),
+            Ok(batch) if batch.is_empty() => return (records, reader.position.skipped, String::new()),
             Ok(batch) => records.extend(batch),
-            Err(error) => return (records, reader.skipped, format!("{error:#}")),
+            Err(error) => return (records, reader.position.skipped, format!("{error:#}")),
         }
     }
+}
+
+fn read_with(name: &str, bytes: &[u8], strict: bool, labelled: bool) -> (Vec<Record>, u64, String) {
+    read_as(name, bytes, Reading { strict, fields: Fields { labelled, ..Fields::default() }, ..Reading::default() })
+}
+
+/// A WARC record of what a server answered.
+fn response(status: &str, kind: &str, body: &[u8]) -> Vec<u8> {
+    let block = [format!("HTTP/1.1 {status}\r\ncontent-type: {kind}\r\n\r\n").as_bytes(), body].concat();
+    let header = "WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: <http://a.example/>\r\nContent-Length";
+    [format!("{header}: {}\r\n\r\n", block.len()).as_bytes(), &block, b"\r\n\r\n"].concat()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -39,7 +50,19 @@ fn every_form_gives_the_same_articles() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let spreadsheet = "\u{feff}Crawl of May;;\r\n;;\r\n ID ;Headline;BODY;\r\n\
                        7;Ferry stays;\"Fares rise, \"\"a bit\"\".\r\n배는 남는다.\";\r\n;;;\r\nb;東京の雨;雨が降った。;";
-    let forms: [(&str, Vec<u8>); 11] = [
+    let items = JSONL.trim().replace('\n', ",");
+    let pretty =
+        |json: &str| serde_json::to_string_pretty(&serde_json::from_str::<serde_json::Value>(json).unwrap()).unwrap();
+    let forms: [(&str, Vec<u8>); 17] = [
+        ("a", format!("[{items}]").into()),
+        ("a.json", pretty(&format!("[{items}]")).replace('\n', "\r\n").into()),
+        ("a.json", JSONL.lines().map(pretty).collect::<String>().into()),
+        ("a.json", format!(r#"{{"about": {{"of": [1]}}, "note": "[", "articles": [{items}]}}"#).into()),
+        ("a.json", pretty(&format!(r#"{{"a": [{}]}}"#, JSONL.trim().replace('\n', r#"], "b": ["#))).into()),
+        (
+            "a.jsonl",
+            JSONL.replace(r#""Fares"#, r#"["Fares"#).replace(r#"\n\n배는 남는다.""#, r#"", "배는 남는다."]"#).into(),
+        ),
         ("a.jsonl", JSONL.into()),
         ("a", format!("\u{feff}\r\n{}", JSONL.replace('\n', "\r\n\r\n")).into()),
         ("a.jsonl", utf16(JSONL)),
@@ -94,7 +117,7 @@ fn a_bad_record_is_skipped_or_stops_a_strict_reader() {
         ("a.jsonl", b"{\"headline\": \"caf\xe9\", \"body\": \"b\"}", "line 3: the text is not valid UTF-8"),
         ("a.jsonl", long.as_bytes(), "line 3: the record is longer than the limit of 8 MiB"),
         ("a.jsonl", many.as_bytes(), "line 3: the body has 10001 paragraphs"),
-        ("a.jsonl", deep.as_bytes(), "line 3: not a JSON object"),
+        ("a.jsonl", deep.as_bytes(), "line 3: the record is nested deeper than the limit of 100"),
         ("a.csv", b"c,a comma, unquoted,body", "line 6: the row has 4 columns, and the header has 3"),
         ("a.csv", b"c,h,\"a \"stray\" quote\"", "line 6: a quote is not closed or not doubled"),
         ("a.csv", b"c,h, ", "line 6: the body is empty"),
@@ -118,12 +141,96 @@ fn a_file_that_cannot_be_read_as_a_whole_is_an_error() {
         ("a.csv", b"", "it is empty"),
         ("a.jsonl", b"\n", "has no records"),
         ("a.jsonl", b"{\"name\": 1}\n", "has no good record, and 1 bad. The first: line 1: no headline field"),
-        ("a.json", b"[{\"headline\": \"h\"}]", "a JSON array"),
+        ("a.json", b"[{\"headline\": \"h\"}]", "record 1: no body field"),
         ("a.jsonl.gz", &archive[..archive.len() - 12], "cannot read"),
     ];
     for (name, bytes, message) in cases {
         let error = read_with(name, bytes, false, false).2;
         assert!(error.contains(name) && error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_bad_item_of_a_list_costs_only_itself_and_a_list_that_is_cut_off_is_an_error() {
+    let good = r#"{"title": "h", "text": "b ] } \" ["}"#;
+    let long = format!(r#"{{"text": "{}"}}"#, "x".repeat(9 << 20));
+    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
+    for (bad, cause) in
+        [("null", "not a JSON object"), ("{'a': 1}", "not a JSON object"), (&long, "8 MiB"), (&deep, "nested")]
+    {
+        let list = format!("[{good}, {bad},\n{good}]");
+        let (records, skipped, error) = read_with("a.json", list.as_bytes(), false, false);
+        assert_eq!((records.len(), skipped, &*error), (2, 1, ""), "{cause}");
+        let error = read_with("a.json", list.as_bytes(), true, false).2;
+        assert!(error.contains("a.json: record 2: ") && error.contains(cause), "{error}");
+    }
+    for end in ["", ",", ", {\"title"] {
+        let (records, _, error) = read_with("a.json", format!("[{good}{end}").as_bytes(), false, false);
+        assert!(records.len() == 1 && error.contains("record 2: the file is cut off"), "{error}");
+    }
+}
+
+#[test]
+fn a_truncated_archive_is_an_error_after_its_good_records() {
+    let page = response("200 OK", "text/html", b"<title>Ferry stays</title><p>Fares rise.");
+    for (name, whole) in
+        [("a.jsonl.gz", gzip(JSONL.as_bytes())), ("a.csv.gz", gzip(CSV.as_bytes())), ("a.warc", page.repeat(3))]
+    {
+        let (records, _, error) = read_with(name, &whole[..whole.len() - 6], false, false);
+        assert!(records.len() == 2 && error.contains("cannot read"), "{name}: {} {error}", records.len());
+    }
+}
+
+#[test]
+fn a_page_is_read_in_the_encoding_that_it_or_its_server_declares() {
+    let page = |meta: &str| {
+        let text = format!(
+            "<html>{meta}<title>항구 신문</title><article><h1>배는 남는다</h1><p>요금은\n\n오른다.<p>배가 떠난다."
+        );
+        encoding_rs::EUC_KR.encode(&text).0.into_owned()
+    };
+    for (name, bytes) in [
+        ("a.html", page("<meta charset=euc-kr>")),
+        ("a", page(r#"<META http-equiv="Content-Type" content="text/html; charset=ks_c_5601-1987">"#)),
+        ("a.warc", response("200 OK", "text/html;charset=EUC-KR", &page("<meta charset=utf-8>"))),
+    ] {
+        let (records, _, error) = read_with(name, &bytes, true, false);
+        assert_eq!(error, "");
+        assert_eq!(records[0].article, Article::new("배는 남는다", "요금은 오른다.\n배가 떠난다."));
+    }
+    assert!(read_with("a.html", &page(""), true, false).2.contains("not valid UTF-8: name its encoding"));
+}
+
+#[test]
+fn a_response_that_is_no_article_is_a_bad_record() {
+    let good = response("200 OK", "text/html", b"<title>Ferry stays</title><p>Fares rise.");
+    let page = |body: &[u8]| response("200 OK", "text/html", body);
+    for (bad, cause) in [
+        (response("404 Not Found", "text/html", b"<h1>Gone</h1><p>Sorry."), "status was \"404\""),
+        (response("200 OK", "image/png", b"PNG"), "not HTML"),
+        (page(b"<title>Ferry</title>"), "no article"),
+        (page(&b"<div>".repeat(1_000_000)), "nested deeper than the limit of 512"),
+        (page(&b"<br>".repeat(250_000)), "200000 nodes"),
+        (page(&gzip(&vec![b' '; 9 << 20])), "8 MiB"),
+    ] {
+        let archive = [&good[..], &bad, &good].concat();
+        assert_eq!(read_with("a.warc", &archive, false, false).0.len(), 2, "{cause}");
+        let error = read_with("a.warc", &archive, true, false).2;
+        assert!(error.contains("record 2: \"http://a.example/\": ") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_damaged_table_is_an_error_or_is_read_and_never_panics() {
+    for name in ["pandas.parquet", "nested.parquet", "openpyxl.xlsx", "warcio.warc.gz"] {
+        let whole = std::fs::read(format!("tests/fixtures/dumps/{name}")).unwrap();
+        assert!(read_with(name, &whole[..whole.len() - 20], false, false).2.contains(name));
+        for at in (0..whole.len()).step_by(41) {
+            let mut damaged = whole.clone();
+            damaged[at] ^= 0x15;
+            let (records, skipped, error) = read_with(name, &damaged, false, false);
+            assert!(records.len() + skipped as usize > 0 || error.contains(name), "{name} at {at}");
+        }
     }
 }
 

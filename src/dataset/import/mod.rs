@@ -77,7 +77,7 @@ fn read(source: &Source, summary: &mut Summary, mut take: impl FnMut(&[Labelled]
         interrupt::check()?;
         let articles = Vec::from_iter(reader.batch(BATCH_BYTES)?.into_iter().map(Labelled::from));
         if articles.is_empty() {
-            summary.records_skipped += reader.skipped;
+            summary.records_skipped += reader.position.skipped;
             return Ok(());
         }
         take(&articles)?;

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-use crate::corpus::{Source, fnc, is_authors_csv, npy};
+use crate::corpus::{Reading, Source, fnc, has_labels, is_authors_csv, npy};
 use crate::dataset::{Origin, Split};
 use crate::system::files::cannot_read;
 use crate::system::progress::note;
@@ -33,13 +33,15 @@ fn named_split(path: &Path) -> Option<Split> {
 impl Plan {
     /// None for a plain corpus.
     pub fn find(source: &Source) -> Result<Option<Self>> {
-        match &source.paths[..] {
-            [folder] if folder.is_dir() => Self::in_folder(folder, source.strict).map(Some),
-            paths if source.labelled || paths.iter().any(|path| is_authors_csv(path)) => {
-                Self::of_files(paths.to_vec(), source.strict).map(Some)
-            }
-            _ => Ok(None),
+        let Source { paths, reading } = source;
+        if let [folder] = &paths[..]
+            && folder.is_dir()
+            && let Some(plan) = Self::in_folder(folder, reading)?
+        {
+            return Ok(Some(plan));
         }
+        let labelled = reading.fields.labelled || paths.iter().any(|path| is_authors_csv(path, reading));
+        labelled.then(|| Self::of_files(paths.clone(), reading)).transpose()
     }
 
     pub fn source(&self, split: Split) -> &Source {
@@ -55,7 +57,7 @@ impl Plan {
     }
 
     /// The files keep their splits if a name says train.
-    fn of_files(paths: Vec<PathBuf>, strict: bool) -> Result<Self> {
+    fn of_files(paths: Vec<PathBuf>, reading: &Reading) -> Result<Self> {
         let ids = paths.iter().any(|path| npy::is_matrix(path));
         let named = Vec::from_iter(paths.iter().map(|path| named_split(path)));
         let by_name = named.contains(&Some(Split::Train));
@@ -67,28 +69,29 @@ impl Plan {
                 .iter()
                 .zip(&named)
                 .filter(|(_, named)| named.filter(|_| by_name).unwrap_or(Split::Train) == split);
-            Source { paths: own.map(|(path, _)| path.clone()).collect(), strict, labelled: true }
+            reading.labelled(own.map(|(path, _)| path.clone()).collect())
         });
         let held_out = [dev, test].map(|source| Some(source).filter(|source| !source.paths.is_empty()));
         Ok(Self { origin: if ids { Origin::Ids } else { Origin::Labelled }, train, held_out, paragraphs: None })
     }
 
-    fn in_folder(folder: &Path, strict: bool) -> Result<Self> {
+    /// None if it has no layout of splits.
+    fn in_folder(folder: &Path, reading: &Reading) -> Result<Option<Self>> {
         let titles = |set: &Path, split: Split| set.join(split.file(&format!("{}_{}", split.name(), npy::PARTS[0])));
-        let paragraphs = |path: PathBuf| path.exists().then(|| Source { paths: vec![path], strict, labelled: true });
+        let paragraphs = |path: PathBuf| path.exists().then(|| reading.labelled(vec![path]));
         let whole = [folder.join("whole"), folder.into()].into_iter().find(|set| titles(set, Split::Train).exists());
         if let Some(whole) = whole {
             let paragraphs = paragraphs(titles(&folder.join("para"), Split::Train));
-            return Ok(Self {
+            return Ok(Some(Self {
                 paragraphs,
-                ..Self::of_files(Split::ALL.map(|split| titles(&whole, split)).into(), strict)?
-            });
+                ..Self::of_files(Split::ALL.map(|split| titles(&whole, split)).into(), reading)?
+            }));
         }
         let stances = ["train_stances", "competition_test_stances"];
         if stances.iter().chain(&["train_bodies"]).any(|name| fnc::find(folder, name).is_some()) {
             let find =
                 |name| fnc::find(folder, name).with_context(|| format!("{} has no {name}.csv", folder.display()));
-            return Self::of_files(stances.into_iter().map(find).collect::<Result<_>>()?, strict);
+            return Self::of_files(stances.into_iter().map(find).collect::<Result<_>>()?, reading).map(Some);
         }
         let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = entries.with_context(|| cannot_read(folder))?;
@@ -96,13 +99,12 @@ impl Plan {
         paths.retain(|path| path.is_file() && !hidden(path));
         paths.sort();
         let (paths, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| named_split(path).is_some());
-        ensure!(
-            paths.iter().any(|path| named_split(path) == Some(Split::Train)),
-            "{} is a folder, and holds neither whole/train/train_title.npy, FNC-1's train_stances.csv, nor a labelled \
-             file with train in its name: for a plain corpus, name the files of articles",
-            folder.display()
-        );
+        // A crawl has files such as train-derails.json.
+        let is_labelled = |path: &PathBuf| reading.fields.labelled || has_labels(path, reading);
+        if !paths.iter().any(|path| named_split(path) == Some(Split::Train) && is_labelled(path)) {
+            return Ok(None);
+        }
         others.iter().for_each(|path| note(format!("warning: {} is left out: its name says no split", path.display())));
-        Ok(Self { paragraphs: paragraphs(folder.join("para/train.jsonl")), ..Self::of_files(paths, strict)? })
+        Ok(Some(Self { paragraphs: paragraphs(folder.join("para/train.jsonl")), ..Self::of_files(paths, reading)? }))
     }
 }

@@ -1,0 +1,56 @@
+"""The check that scripts/check_spark.sh runs. usage: check_spark.py INCONG"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def run(*command: object) -> None:
+    subprocess.run([str(part) for part in command], check=True)
+
+
+def main(incong: str) -> None:
+    sample = ROOT / "data" / "sample.jsonl"
+    articles = [json.loads(line) for line in sample.read_text("utf-8").splitlines()]
+    articles = [{**article, "id": str(number)} for number, article in enumerate(articles * 50)]
+    run(incong, "build-dataset", sample)
+    run(incong, "train", "--model", "graph", "--set", "train.steps=20")
+    Path("crawl").mkdir()
+    for part in range(4):
+        Path(f"crawl/{part}.jsonl").write_text("".join(json.dumps(each) + "\n" for each in articles[part::4]))
+    Path("crawl/broken.jsonl").write_text('{"headline": "cut\n')
+    pq.write_table(pa.Table.from_pylist(articles), "crawl.parquet")
+    # Notes the executor, which is the parent of the daemon that forked the worker that started it.
+    wrapper = Path("incong").absolute()
+    parent = "ps -o ppid= -p"
+    wrapper.write_text(f'#!/bin/sh\n{parent} $({parent} $PPID) >> "$0.log"\nexec "{incong}" "$@"\n')
+    wrapper.chmod(0o755)
+
+    cluster = ["--master", "local-cluster[2,1,1024]", "--conf", "spark.ui.enabled=false"]
+    cluster += ["--conf", "spark.log.level=WARN", "--conf", "spark.sql.files.minPartitionNum=5"]
+    for source, options, bad in [("crawl", ["--run", "runs/graph"], 1), ("crawl.parquet", [], 0)]:
+        Path("incong.log").write_text("")
+        out = f"scores-of-{source}"
+        run("spark-submit", *cluster, ROOT / "scripts" / "spark_score.py", source, out, "--incong", wrapper, *options)
+        run(incong, "score", source, "--out", "plain.parquet", *options)
+        spark, plain = (pq.read_table(path).sort_by("id").to_pylist() for path in (out, "plain.parquet"))
+        assert len(plain) == len(articles) and spark == plain, "Spark's scores are not those of a plain run"
+        rejects = "".join(path.read_text() for path in Path(out, "_rejects").glob("*.json"))
+        assert len(rejects.splitlines()) == bad, rejects
+        executors = len(set(Path("incong.log").read_text().split()))
+        assert executors == 2 or source != "crawl", executors
+        print(f"check_spark: {source}: {len(spark)} scores equal a plain run's; executors used: {executors}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        main(sys.argv[1])

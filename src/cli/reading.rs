@@ -1,0 +1,80 @@
+//! The options of every subcommand that reads articles.
+
+use std::path::PathBuf;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::corpus::{self, Field, Fields};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// The field with the headline: a name, a path such as meta.title, or a column's number from 1
+    #[arg(long, value_name = "FIELD")]
+    headline_field: Option<String>,
+    /// The field with the body, which may be a list of paragraphs, such as sections[].paragraphs[]
+    #[arg(long, value_name = "FIELD")]
+    body_field: Option<String>,
+    /// The field with the id [default: id, else the file and row]
+    #[arg(long, value_name = "FIELD")]
+    id_field: Option<String>,
+    /// The field with the category
+    #[arg(long, value_name = "FIELD")]
+    category_field: Option<String>,
+    /// The field with the outlet
+    #[arg(long, value_name = "FIELD")]
+    outlet_field: Option<String>,
+    /// The field with the label
+    #[arg(long, value_name = "FIELD")]
+    label_field: Option<String>,
+    /// The encoding of text with no byte-order mark, such as cp949 or windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// The SQLite table or XLSX sheet, where several hold articles
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    /// Stop at a bad record, instead of reporting and skipping it
+    #[arg(long)]
+    strict: bool,
+    /// Also write each bad record, with its place and cause, to this file of JSON Lines
+    #[arg(long, value_name = "FILE")]
+    rejects: Option<PathBuf>,
+}
+
+/// The web's names, and Python's where they differ.
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    let python = match &*name.to_lowercase().replace('_', "-") {
+        "cp949" => "euc-kr".into(),
+        "cp932" => "shift_jis".into(),
+        "cp936" => "gbk".into(),
+        "cp950" => "big5".into(),
+        "utf-8-sig" => "utf-8".into(),
+        other => other.replace("latin-", "latin"),
+    };
+    let known = [name, &python].into_iter().find_map(|name| Encoding::for_label_no_replacement(name.as_bytes()));
+    known.ok_or("name one such as cp949, euc-kr, shift_jis, gbk, big5, windows-1252 or utf-16le")
+}
+
+impl Reading {
+    pub fn resolve(self) -> corpus::Reading {
+        let Self { table, strict, rejects, .. } = self;
+        let mut fields = Fields::default();
+        for (field, name) in [
+            (Field::Headline, self.headline_field),
+            (Field::Body, self.body_field),
+            (Field::Id, self.id_field),
+            (Field::Category, self.category_field),
+            (Field::Outlet, self.outlet_field),
+            (Field::Label, self.label_field),
+        ] {
+            fields.named[field as usize] = name;
+        }
+        corpus::Reading {
+            fields,
+            encoding: self.encoding.filter(|&encoding| encoding != UTF_8),
+            table,
+            strict,
+            rejects,
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! JSON: an object a line, or a document. That is a list of articles, one or more articles over several lines, or an
+//! object that holds lists of them.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, Read};
+
+use anyhow::{Context, Result, ensure};
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::row::{Raw, Row, Rows};
+use super::stream::{Bytes, buffered, peek};
+use super::values::{Cell, Values};
+use super::{Fields, MAX_RECORD_BYTES, not_utf8, too_long};
+
+const MAX_DEPTH: usize = 100;
+/// The layout is told from this many bytes.
+const HEAD_BYTES: u64 = 1 << 20;
+
+/// With what a place is called.
+pub fn rows(text: Bytes, fields: &Fields) -> Result<(&'static str, Rows)> {
+    let (head, text) = peek(text, HEAD_BYTES)?;
+    let (head, text) = (head.trim_ascii_start(), buffered(text));
+    let items = |depth| {
+        let mut document = Document::new(head, depth);
+        std::iter::from_fn(move || document.next().ok()?).map(|raw| raw.parts().concat())
+    };
+    let is_article = |bytes: Vec<u8>| object(&bytes).is_ok_and(|(keys, _)| fields.missing(&keys, "").is_none());
+    let first = items(0).next().filter(|first| serde_json::from_slice::<IgnoredAny>(first).is_ok());
+    let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default().trim_ascii();
+    let depth = match first {
+        _ if head.starts_with(b"[") => 1,
+        ref first if !first.clone().is_some_and(is_article) && items(2).take(100).any(is_article) => 2,
+        Some(first) if first.len() > first_line.len() => 0,
+        _ if first_line == b"{" => 0,
+        _ => return Ok(("line", lines(text))),
+    };
+    let mut document = Document::new(text, depth);
+    let rows = std::iter::from_fn(move || {
+        let raw = document.next().with_context(|| format!("record {}", document.count + 1)).transpose()?;
+        Some(raw.map(|raw| Row { place: document.count, raw }))
+    });
+    Ok(("record", Box::new(rows)))
+}
+
+fn lines(mut text: Box<dyn BufRead>) -> Rows {
+    let mut place = 0;
+    let mut next = move || -> Result<Option<Row>> {
+        loop {
+            place += 1;
+            let (mut bytes, line) = (Vec::new(), || format!("line {place}"));
+            let read = text.by_ref().take(MAX_RECORD_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
+            if read.with_context(line)? == 0 {
+                return Ok(None);
+            } else if bytes.len() > MAX_RECORD_BYTES && !bytes.ends_with(b"\n") {
+                text.skip_until(b'\n').with_context(line)?;
+                return Ok(Some(Row { place, raw: Raw::bad(too_long()) }));
+            } else if !bytes.trim_ascii().is_empty() {
+                bytes.truncate(bytes.trim_ascii_end().len());
+                return Ok(Some(Row { place, raw: Raw::Json(bytes) }));
+            }
+        }
+    };
+    Box::new(std::iter::from_fn(move || next().transpose()))
+}
+
+/// Follows brackets and quotes without judging what is between them, so that a bad record costs only itself.
+#[derive(Default)]
+struct Nesting {
+    depth: usize,
+    in_text: bool,
+    escaped: bool,
+}
+
+impl Nesting {
+    fn pass(&mut self, byte: u8) {
+        match (self.in_text, byte) {
+            (true, _) if self.escaped => self.escaped = false,
+            (true, b'\\') => self.escaped = true,
+            (_, b'"') => self.in_text = !self.in_text,
+            (false, b'{' | b'[') => self.depth += 1,
+            (false, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+}
+
+/// Streams the values that lie within `depth` brackets. Those of depth 2 are the items of lists only.
+struct Document<R> {
+    text: R,
+    depth: usize,
+    nesting: Nesting,
+    in_list: bool,
+    count: u64,
+}
+
+impl<R: BufRead> Document<R> {
+    fn new(text: R, depth: usize) -> Self {
+        Self { text, depth, nesting: Nesting::default(), in_list: true, count: 0 }
+    }
+
+    /// Passes bytes until `ends` says of one that it is not to be passed. False at the end of the file.
+    fn pass(&mut self, mut ends: impl FnMut(&Nesting, u8) -> bool) -> io::Result<bool> {
+        loop {
+            let (buffer, mut passed) = (self.text.fill_buf()?, 0);
+            for &byte in buffer {
+                if ends(&self.nesting, byte) {
+                    break;
+                }
+                self.nesting.pass(byte);
+                passed += 1;
+            }
+            let (ended, is_last) = (passed < buffer.len(), buffer.is_empty());
+            self.text.consume(passed);
+            if ended || is_last {
+                return Ok(ended);
+            }
+        }
+    }
+
+    fn next(&mut self) -> Result<Option<Raw>> {
+        let (depth, mut in_list) = (self.depth, self.in_list);
+        let is_level = |nesting: &Nesting| nesting.depth == depth && !nesting.in_text;
+        let begun = self.pass(|nesting, byte| {
+            if nesting.depth < depth && !nesting.in_text && b"[{".contains(&byte) {
+                in_list = depth == 1 || byte == b'[';
+            }
+            in_list && is_level(nesting) && !byte.is_ascii_whitespace() && !b",]}".contains(&byte)
+        })?;
+        self.in_list = in_list;
+        let (mut bytes, mut last) = (Vec::new(), 0);
+        if begun {
+            self.pass(|nesting, byte| {
+                let ends = last != 0 && is_level(nesting) && (b"]}".contains(&last) || b",]}".contains(&byte));
+                if !ends {
+                    bytes.extend((bytes.len() <= MAX_RECORD_BYTES).then_some(byte));
+                    last = byte.max(1);
+                }
+                ends
+            })?;
+        }
+        // A lone article that is cut off is a bad record. In a list, nobody knows how many are lost.
+        let is_whole = if begun { is_level(&self.nesting) } else { self.nesting.depth == 0 };
+        ensure!(is_whole || (depth, self.count) == (0, 0), "the file is cut off, or a quote or bracket is not closed");
+        if !is_whole {
+            self.nesting = Nesting::default();
+        }
+        self.count += u64::from(begun);
+        Ok(begun.then(|| if bytes.len() > MAX_RECORD_BYTES { Raw::bad(too_long()) } else { Raw::Json(bytes) }))
+    }
+}
+
+fn object(bytes: &[u8]) -> Result<(Vec<String>, Vec<Cell>), String> {
+    let mut nesting = Nesting::default();
+    let is_too_deep = |&byte: &u8| {
+        nesting.pass(byte);
+        nesting.depth > MAX_DEPTH
+    };
+    if bytes.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() > MAX_DEPTH && bytes.iter().any(is_too_deep) {
+        return Err(format!("the record is nested deeper than the limit of {MAX_DEPTH}"));
+    }
+    // Files joined with `cat` keep their byte-order marks.
+    let text = str::from_utf8(bytes).map_err(|_| not_utf8())?.trim_start_matches('\u{feff}').trim_end();
+    let object: BTreeMap<String, Box<RawValue>> =
+        serde_json::from_str(text).map_err(|error| format!("not a JSON object: {}", cause(&error)))?;
+    Ok(object.into_iter().map(|(key, value)| (key, Cell::Json(value))).unzip())
+}
+
+pub fn values(bytes: &[u8], fields: &Fields) -> Result<Values, String> {
+    let (keys, cells) = object(bytes)?;
+    if fields.by_position().is_some() {
+        return Err("the fields of JSON have no positions: name them".into());
+    }
+    fields.missing(&keys, "field").map_or_else(|| Values::pick(fields, &keys, &cells), Err)
+}
+
+/// serde's message, less a line number that would contradict ours.
+pub fn cause(error: &serde_json::Error) -> String {
+    let message = error.to_string().replace("at line 1 column", "at column").replace("at line", "at its line");
+    if error.is_data() { "another kind of value".into() } else { message }
+}

@@ -1,0 +1,113 @@
+//! What a format finds at one place in a file. Finding it is quick; making a record of it can be done in parallel.
+
+use std::borrow::Cow;
+use std::sync::{Arc, mpsc};
+
+use anyhow::{Result, anyhow};
+use serde_json::value::RawValue;
+
+use super::html::Page;
+use super::values::{Cell, Values};
+use super::{Fields, MAX_RECORD_BYTES, Reading, Record, json, too_long};
+use crate::system::panics::caught;
+
+pub struct Row {
+    /// From 1.
+    pub place: u64,
+    pub raw: Raw,
+}
+
+/// The rows of one file. An error here means that no more of the file can be read.
+pub type Rows = Box<dyn Iterator<Item = Result<Row>>>;
+
+pub enum Raw {
+    Json(Vec<u8>),
+    /// With the names of their columns.
+    Cells(Arc<[String]>, Vec<Cell>),
+    Page(Page),
+    Values(Box<Values>),
+    /// The cause, and what there is of the record.
+    Bad(String, Vec<u8>),
+}
+
+impl Raw {
+    pub fn bad(cause: impl Into<String>) -> Self {
+        Self::Bad(cause.into(), Vec::new())
+    }
+
+    pub fn cells(names: &Arc<[String]>, cells: Vec<Cell>) -> Self {
+        let raw = Self::Cells(names.clone(), cells);
+        if raw.size() > MAX_RECORD_BYTES { Self::bad(too_long()) } else { raw }
+    }
+
+    pub fn of(values: Result<Values, String>) -> Self {
+        values.map_or_else(Self::bad, |values| Self::Values(values.into()))
+    }
+
+    /// All that it says.
+    pub fn parts(&self) -> Vec<&[u8]> {
+        match self {
+            Self::Json(bytes) | Self::Bad(_, bytes) | Self::Page(Page { bytes, .. }) => vec![bytes],
+            Self::Cells(_, cells) => cells.iter().map(Cell::bytes).collect(),
+            Self::Values(values) => {
+                let paragraphs = values.tokenised.iter().flat_map(|article| &article.paragraphs);
+                [&values.headline, &values.body].into_iter().chain(paragraphs).map(String::as_bytes).collect()
+            }
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.parts().iter().map(|part| part.len()).sum()
+    }
+
+    /// For someone who wants to mend it.
+    pub fn text(&self) -> Cow<'_, str> {
+        let named = |names: &[String], cells: Vec<&[u8]>| {
+            let pairs = names.iter().cloned().zip(cells.into_iter().map(|cell| String::from_utf8_lossy(cell).into()));
+            serde_json::Value::Object(pairs.collect()).to_string().into()
+        };
+        match self {
+            Self::Cells(names, _) => named(names, self.parts()),
+            Self::Values(_) => named(&["headline".into(), "body".into()], self.parts()),
+            _ => String::from_utf8_lossy(self.parts()[0]),
+        }
+    }
+
+    /// Or why it is bad.
+    pub fn record(&self, file: &str, place: u64, reading: &Reading) -> Result<Record, String> {
+        let fields = &reading.fields;
+        let values = match self {
+            Self::Json(bytes) => json::values(bytes, fields)?,
+            Self::Cells(names, cells) => Values::pick(fields, names, cells)?,
+            Self::Page(page) => {
+                let (names, cells) = page.cells(reading.encoding)?;
+                Values::pick(&Fields { named: Default::default(), ..fields.clone() }, &names, &cells)?
+            }
+            Self::Values(values) => Values { kept: vec![None::<Box<RawValue>>; fields.kept.len()], ..*values.clone() },
+            Self::Bad(cause, _) => return Err(cause.clone()),
+        };
+        // The decoder has put this in the place of bytes that it could not read.
+        let is_garbled = || [&values.headline, &values.body].iter().any(|text| text.contains('\u{fffd}'));
+        match reading.encoding {
+            Some(encoding) if !matches!(self, Self::Page(_)) && is_garbled() => {
+                Err(format!("the text is not valid {}: is --encoding right?", encoding.name()))
+            }
+            _ => values.into_record(file, place, fields.labelled),
+        }
+    }
+}
+
+/// Takes a row, and fails once nobody wants more.
+pub type Take<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
+
+/// The rows of a library that must be in control of its loop, and that may panic on a damaged file.
+pub fn streamed(read: impl FnOnce(Take) -> Result<()> + Send + 'static) -> Rows {
+    let (sender, rows) = mpsc::sync_channel(16);
+    std::thread::spawn(move || {
+        let outcome = caught(|| read(&mut |row| sender.send(Ok(row)).map_err(|_| anyhow!("no more rows are wanted"))));
+        if let Err(error) = outcome.unwrap_or_else(|cause| Err(anyhow!("it is damaged: {cause}"))) {
+            let _ = sender.send(Err(error));
+        }
+    });
+    Box::new(rows.into_iter())
+}

@@ -1,0 +1,57 @@
+//! Opens a file or standard input as bytes or as text, whatever its compression.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs::Encoding;
+
+use crate::system::files::decoded;
+
+pub type Bytes = Box<dyn Read>;
+
+/// Gives its error once.
+struct Failing(Option<io::Error>);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
+    }
+}
+
+/// The first `count` bytes, and a reader that still has them. An error waits behind the bytes before it, since they
+/// may hold good records.
+pub fn peek(mut input: Bytes, count: u64) -> io::Result<(Vec<u8>, Bytes)> {
+    let mut head = Vec::new();
+    let rest = match input.by_ref().take(count).read_to_end(&mut head) {
+        Ok(_) => input,
+        Err(error) if head.is_empty() => return Err(error),
+        Err(error) => Box::new(Failing(Some(error))),
+    };
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(rest))))
+}
+
+/// And whether it was compressed.
+pub fn decompressed(input: Bytes) -> io::Result<(Bytes, bool)> {
+    let (magic, input) = peek(input, 4)?;
+    let unpacked: Bytes = match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(input)),
+        // A frame, or the skippable one that pzstd opens with.
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(zstd::Decoder::new(input)?),
+        [0xfd, b'7', b'z', b'X'] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(input)),
+        _ => return Ok((input, false)),
+    };
+    Ok((unpacked, true))
+}
+
+pub fn open_bytes(path: &Path) -> io::Result<(Bytes, bool)> {
+    decompressed(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+pub fn buffered(bytes: impl Read + 'static) -> Box<dyn BufRead> {
+    Box::new(BufReader::with_capacity(1 << 16, bytes))
+}
+
+pub fn open_text(path: &Path, encoding: Option<&'static Encoding>) -> io::Result<Box<dyn BufRead>> {
+    Ok(buffered(decoded(open_bytes(path)?.0, encoding)))
+}

@@ -1,0 +1,73 @@
+//! All that a run of `score` has learned so far. Stored beside its output, it is a checkpoint.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::sink::Sink;
+use super::tally::Tally;
+use super::top::Top;
+use crate::corpus::{Position, Reader};
+use crate::system::files::{read_json, write_compact_json};
+use crate::system::progress::note;
+
+/// Fewer articles are scored again so quickly that nobody need be asked.
+const WORTH_KEEPING: u64 = 10_000;
+const AGAIN: &str = "--overwrite in place of --resume starts again";
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    /// By name, all that the output depends on but the input.
+    settings: Value,
+    pub position: Position,
+    /// Of the output, at the checkpoint.
+    pub bytes: Option<u64>,
+    pub tally: Tally,
+    pub top: Top,
+    /// In the report.
+    pub shown: Top,
+}
+
+impl State {
+    pub fn new(settings: Value, top: usize, shown: usize) -> Self {
+        let (position, tally) = Default::default();
+        Self { settings, position, bytes: None, tally, top: Top::new(top), shown: Top::new(shown) }
+    }
+
+    /// The state at `path`, with `reader` brought to it; or this one if there is none.
+    pub fn resumed(self, path: &Path, reader: &mut Reader) -> Result<Self> {
+        let name = path.display();
+        if !path.exists() {
+            note(format!("nothing to resume at {name}: starting from the beginning"));
+            return Ok(self);
+        }
+        let stored: Self = read_json(path).with_context(|| format!("cannot resume ({AGAIN})"))?;
+        let mut settings = self.settings.as_object().into_iter().flatten();
+        if let Some((setting, _)) = settings.find(|&(setting, value)| stored.settings.get(setting) != Some(value)) {
+            bail!("{name} is of a run with another {setting}: give the same one; {AGAIN}");
+        }
+        note(format!("resuming after {} articles", stored.tally.all.articles));
+        let is_same = reader.go_to(stored.position)?;
+        ensure!(is_same, "the input no longer begins with the records that {name} says were scored; {AGAIN}");
+        Ok(stored)
+    }
+
+    pub fn unless_work_is_lost(self, path: &Path) -> Result<Self> {
+        let done = read_json::<Self>(path).map_or(0, |stored| stored.tally.all.articles);
+        ensure!(
+            done < WORTH_KEEPING,
+            "{} is of a run that was broken off after {done} articles: --resume goes on, and --overwrite starts again",
+            path.display()
+        );
+        Ok(self)
+    }
+
+    /// The output reaches the disk first, so that a checkpoint never runs ahead of it.
+    pub fn save(&mut self, sink: &Sink) -> Result<()> {
+        let Some(path) = sink.checkpoint_path().filter(|_| self.tally.all.articles > 0) else { return Ok(()) };
+        self.bytes = Some(sink.settle()?);
+        write_compact_json(&path, self)
+    }
+}
