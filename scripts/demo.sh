@@ -13,9 +13,7 @@ incong() {
   printf '\n$ incong %s\n' "$*"
   "$built/release/incong" "$@"
 }
-mkdir -p "$out"
-incong score data/unseen.jsonl --out "$out/scores.jsonl"
-python3 scripts/show.py data/unseen.jsonl "$out/scores.jsonl"
+incong score data/unseen.jsonl --top 3 --format table
 
 incong build-dataset data/sample.jsonl --out "$out/dataset" --overwrite
 incong train --model ahde --ip --data "$out/dataset" --out "$out/run" --overwrite

@@ -61,7 +61,9 @@ def tables() -> None:
     frame = pd.DataFrame([{"title": a["headline"], "text": a["body"], "url": address(a)} for a in ARTICLES])
     frame["date"] = pd.Series([DAY] * len(frame), dtype="datetime64[ns]")
     frame.to_parquet(OUT / "pandas.parquet", row_group_size=2)
-    nested = [{"Title": a["headline"], "body": {"sections": [{"paragraphs": a["body"].split("\n\n")}]}} for a in ARTICLES]
+    nested = [
+        {"Title": a["headline"], "body": {"sections": [{"paragraphs": a["body"].split("\n\n")}]}} for a in ARTICLES
+    ]
     pd.DataFrame(nested).to_parquet(OUT / "nested.parquet", compression="zstd")
 
     book = openpyxl.Workbook()

@@ -5,6 +5,7 @@ usage: python scripts/encoder_fixture.py   (needs sentence-transformers, and dow
 
 import json
 import string
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -22,7 +23,7 @@ TEXTS = [
 ]
 POSITIONS = 48
 SIZES = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-FAMILIES = {
+FAMILIES: dict[str, Mapping[str, float]] = {
     "bert": SIZES,
     "roberta": {**SIZES, "layer_norm_eps": 1e-5, "type_vocab_size": 1},
     "distilbert": {"dim": 16, "n_layers": 2, "n_heads": 2, "hidden_dim": 32},

@@ -1,76 +1,84 @@
-"""Scores articles on a Spark cluster, and writes Parquet. docs/scale.md says what the executors need."""
+"""Scores articles on a Spark cluster, and writes Parquet. Options that it does not know go to `incong score`."""
 
 import argparse
 import json
+import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import IO
 
 from pyspark import SparkFiles, StorageLevel
 from pyspark.sql import SparkSession
 
-SCORES = "id string, headline string, score double, flagged boolean, headline_score double, paragraph_scores array<double>"
-# incong refuses an input with no good record, as a small partition may be. Each begins with this one, which is dropped.
-OPENER = b'{"headline": "the", "body": "the"}\n'
-
-# A record's file, its place there, and its JSON.
+SCORES = {"headline": "string", "score": "double", "flagged": "boolean", "headline_score": "double"}
+SCORES |= {"paragraph_scores": "array<double>"}
+# A record's file, its number in the job, and its JSON.
 Record = tuple[str, int, bytes]
 
 
-def feed(records: Iterator[Record], pipe: IO[bytes]) -> None:
-    # If the pipe breaks, incong has failed, and says why itself.
+def feed(records: Iterator[Record], pipe: IO[bytes]) -> int | None:
+    """Gives each record its place as a field, and counts them. If the pipe breaks, incong says why itself."""
+    count = 0
     with suppress(BrokenPipeError), pipe:
-        pipe.write(OPENER)
-        for file, place, record in records:
-            record = bytes(record).removeprefix(b"\xef\xbb\xbf").strip()
-            if record.startswith(b"{") and record != b"{}":
-                # Of two fields of one name the later counts, so a record's own id stands.
-                record = b'{"id":%s,%s' % (json.dumps(f"{file}:{place}").encode(), record[1:])
-            pipe.write(record + b"\n")
+        for file, number, record in records:
+            if text := bytes(record).removeprefix(b"\xef\xbb\xbf").strip():
+                pipe.write(b'{"_place":%s,%s\n' % (json.dumps(f"{file}:{number}").encode(), text.removeprefix(b"{")))
+                count += 1
+        return count
+    return None
 
 
-def score(incong: str, run: str | None, records: Iterator[Record]) -> Iterator[tuple[bool, str]]:
-    """Streams a partition through one process. Gives lines of JSON, each with whether it is of a score or a reject."""
+def score(command: list[str], has_run: bool, records: Iterator[Record]) -> Iterator[tuple[str, str]]:
+    """Streams a partition through one process. Gives lines of JSON, each with its kind."""
     with tempfile.NamedTemporaryFile() as rejects, ThreadPoolExecutor(1) as pool:
-        command = [incong, "score", "-", "--threads", "1", "--rejects", rejects.name]
-        command += ["--run", SparkFiles.get(run)] if run else []
+        command = [*command, "--rejects", rejects.name, *(["--run", SparkFiles.get("incong-run")] if has_run else [])]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             assert process.stdin and process.stdout
             fed = pool.submit(feed, records, process.stdin)
-            process.stdout.readline()
-            yield from ((True, line.decode()) for line in process.stdout)
-        fed.result()
-        if process.returncode:
-            raise RuntimeError(f"{incong} ended with {process.returncode}: the executor's stderr says why")
-        yield from ((False, line.decode()) for line in rejects)
+            yield from (("score", line.decode()) for line in process.stdout)
+        count, bad = fed.result(), sum(1 for _ in rejects)
+        # incong refuses an input with no good record, as a small partition may be.
+        if process.returncode and count not in (0, bad):
+            raise RuntimeError(f"incong ended with {process.returncode}: the executor's stderr says why")
+        rejects.seek(0)
+        yield from (("reject", line.decode()) for line in rejects if count)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("input", help="JSON Lines or, if its name ends in .parquet, Parquet: a file, folder or pattern")
     parser.add_argument("out", help="the folder to make; bad records go to _rejects inside it")
-    parser.add_argument("--run", type=Path, help="a run to ship to the executors [default: the built-in detector]")
+    parser.add_argument("--run", help="a run to ship to the executors [default: the built-in detector]")
     parser.add_argument("--incong", default="incong", help="the program on the executors")
-    arguments = parser.parse_args()
-    spark = SparkSession.builder.appName("incong").getOrCreate()
-    run = arguments.run and arguments.run.resolve(strict=True)
-    if run:
-        spark.sparkContext.addFile(str(run), recursive=True)
+    arguments, options = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as folder:
+        spark = SparkSession.builder.appName("incong").getOrCreate()
+        if arguments.run:
+            spark.sparkContext.addArchive(shutil.make_archive(f"{folder}/run", "zip", arguments.run) + "#incong-run")
 
-    is_parquet = arguments.input.rstrip("/").endswith(".parquet")
-    table = spark.read.parquet(arguments.input) if is_parquet else spark.read.text(arguments.input)
-    text = "to_json(struct(*))" if is_parquet else "value"
-    records = table.selectExpr("input_file_name()", "monotonically_increasing_id()", f"binary({text})")
-    lines = records.rdd.mapPartitions(partial(score, arguments.incong, run and run.name)).persist(StorageLevel.DISK_ONLY)
-    scores, rejects = (lines.filter(partial(lambda kind, line: line[0] == kind, kind)).values() for kind in (True, False))
-    spark.read.json(scores, SCORES).write.parquet(arguments.out)
-    spark.read.json(rejects, "cause string, record string").write.json(f"{arguments.out}/_rejects")
-    print(f"articles: {scores.count()}, bad records: {rejects.count()}")
+        is_parquet = arguments.input.rstrip("/").endswith(".parquet")
+        table = spark.read.parquet(arguments.input) if is_parquet else spark.read.text(arguments.input)
+        text = "to_json(struct(*))" if is_parquet else "value"
+        records = table.selectExpr("input_file_name()", "monotonically_increasing_id()", f"binary({text})").rdd
+        command = [arguments.incong, "score", "-", "--threads", "1", "--keep", "_place", *options]
+        lines = records.mapPartitions(partial(score, command, bool(arguments.run))).persist(StorageLevel.DISK_ONLY)
+        counts = lines.countByKey()
+
+        schema = ", ".join(f"{name} {kind}" for name, kind in {"id": "string", "_place": "string", **SCORES}.items())
+        scores = spark.read.json(lines.filter(lambda line: line[0] == "score").values(), schema)
+        scores.selectExpr("if(id like 'stdin:%', _place, id) as id", *SCORES).write.parquet(arguments.out)
+        rejects = spark.read.json(
+            lines.filter(lambda line: line[0] == "reject").values(), "cause string, record string"
+        )
+        rejects.write.json(f"{arguments.out}/_rejects")
+    print(f"articles: {counts['score']}, bad records: {counts['reject']}")
+    if not counts["score"]:
+        sys.exit(f"{arguments.input} has no good record: {arguments.out}/_rejects says why")
 
 
 if __name__ == "__main__":

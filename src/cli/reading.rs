@@ -36,6 +36,9 @@ pub struct Reading {
     /// Stop at a bad record, instead of reporting and skipping it
     #[arg(long)]
     strict: bool,
+    /// Go on after a file that cannot be read to its end, and count its rest as one bad record
+    #[arg(long, conflicts_with = "strict")]
+    skip_unreadable: bool,
     /// Also write each bad record, with its place and cause, to this file of JSON Lines
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
@@ -57,7 +60,7 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 
 impl Reading {
     pub fn resolve(self) -> corpus::Reading {
-        let Self { table, strict, rejects, .. } = self;
+        let Self { table, strict, skip_unreadable, rejects, .. } = self;
         let mut fields = Fields::default();
         for (field, name) in [
             (Field::Headline, self.headline_field),
@@ -74,6 +77,7 @@ impl Reading {
             encoding: self.encoding.filter(|&encoding| encoding != UTF_8),
             table,
             strict,
+            skip_unreadable,
             rejects,
         }
     }

@@ -90,16 +90,28 @@ impl Head {
         Some(Header { delimiter, names: names.iter().map(|name| name.to_string()).collect(), end: 0 })
     }
 
-    /// A header of numbers, with the delimiter and the width, of at least `needed`, that most of the first rows share.
+    /// A header of numbers, with the delimiter and the width, of at least `needed`, whose rows cover the most bytes.
     pub fn numbered_header(&self, needed: usize) -> Option<Header> {
-        let mut counts = std::collections::BTreeMap::new();
-        for row in self.rows.iter().filter(|row| row.names.len() >= needed) {
-            *counts.entry((row.names.len(), row.delimiter)).or_insert(0) += 1;
+        let mut covered = std::collections::BTreeMap::new();
+        for rows in self.rows.chunk_by(|a, b| a.delimiter == b.delimiter) {
+            let (well_quoted, mut start) = (well_quoted(rows[0].delimiter), 0);
+            for row in rows {
+                let bytes = self.bytes[std::mem::replace(&mut start, row.end as usize)..row.end as usize].trim_ascii();
+                let fits = row.delimiter == b'\t' || well_quoted.is_match(bytes) || row.end == HEAD_BYTES;
+                if row.names.len() >= needed && fits {
+                    *covered.entry((row.names.len(), row.delimiter)).or_insert(0) += bytes.len();
+                }
+            }
         }
-        let ((width, delimiter), _) =
-            counts.into_iter().max_by_key(|&((width, mark), count)| (count, mark == b'\t', width))?;
-        Some(Header { delimiter, names: numbered(width), end: 0 })
+        let best = covered.into_iter().max_by_key(|&((width, mark), bytes)| (bytes, mark == b'\t', width));
+        best.map(|((width, delimiter), _)| Header { delimiter, names: numbered(width), end: 0 })
     }
+}
+
+/// Matches a row whose quotes are all closed or doubled.
+fn well_quoted(delimiter: u8) -> Regex {
+    let cell = format!(r#"(?:"(?:[^"]|"")*" *|(?:[^"\x{delimiter:02x}][^\x{delimiter:02x}]*)?)"#);
+    Regex::new(&format!(r"(?-u)\A{cell}(?:\x{delimiter:02x}{cell})*\z")).expect("valid")
 }
 
 /// The cells up to the last that holds something.
@@ -132,9 +144,7 @@ pub type Cells = (u64, Result<ByteRecord, Bad>);
 
 /// The rows below `header`.
 pub fn rows(head: Head, header: Header) -> Result<impl Iterator<Item = Result<Cells>>> {
-    let cell = format!(r#"(?:"(?:[^"]|"")*" *|(?:[^"\x{0:02x}][^\x{0:02x}]*)?)"#, header.delimiter);
-    let well_quoted = Regex::new(&format!(r"(?-u)\A{cell}(?:\x{:02x}{cell})*\z", header.delimiter))?;
-
+    let well_quoted = well_quoted(header.delimiter);
     let tap = Tap { text: head.text, unread: Default::default() };
     let (mut parser, mut record) = (parser(tap, header.delimiter), ByteRecord::new());
     let (mut lines, mut unquoted) = (Lines::default(), VecDeque::new());
@@ -158,14 +168,21 @@ pub fn rows(head: Head, header: Header) -> Result<impl Iterator<Item = Result<Ce
             if end <= header.end || record.as_slice().trim_ascii().is_empty() || repeats_header() {
                 continue;
             }
-            let cells = if well_quoted.is_match(&raw[from..to]) {
-                checked(record.clone(), &raw[from..to], &header.names)
-            } else if let Some(rows) = plain_tsv(&raw[from..to], &header) {
+            let (raw, is_well_quoted) = (&raw[from..to], well_quoted.is_match(&raw[from..to]));
+            if let Some(rows) = (!is_well_quoted || last > line).then(|| plain_tsv(raw, &header)).flatten() {
                 unquoted.extend((line..).zip(rows));
                 continue;
+            }
+            let cells = if is_well_quoted {
+                checked(record.clone(), raw, &header.names)
+            } else if start < HEAD_BYTES && raw.windows(2).any(|pair| pair == b"\\\"") {
+                // The lines inside its cells would be read as rows.
+                bail!("line {line}: a quote has a backslash before it: save the file with quotes doubled, or as JSON");
             } else {
-                let cause = format!("a quote is not closed or not doubled, in the record that ends on line {last}");
-                Err((cause, raw[from..to].into()))
+                Err((
+                    format!("a quote is not closed or not doubled, in the record that ends on line {last}"),
+                    raw.into(),
+                ))
             };
             return Ok(Some((line, cells)));
         }

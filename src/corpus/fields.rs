@@ -83,7 +83,11 @@ impl Fields {
         let mut needed = [Field::Headline, Field::Body].into_iter().chain(self.labelled.then_some(Field::Label));
         let field = needed.find(|&field| !self.has(field, keys))?;
         let (name, names) = (field.name(), Vec::from_iter(self.names(field)).join(", "));
-        Some(format!("no {name} {noun}: looked for {names}; found {}; --{name}-field names another", listed(keys)))
+        let or_number = if noun == "column" { ", or gives its number" } else { "" };
+        Some(format!(
+            "no {name} {noun}: looked for {names}; found {}; --{name}-field names another{or_number}",
+            listed(keys)
+        ))
     }
 
     /// The columns that a table needs, if it needs no header.
@@ -107,7 +111,7 @@ pub fn position(keys: &[String], name: &str) -> Option<usize> {
         let folded = |text| str::chars(text).flat_map(char::to_lowercase);
         key.eq_ignore_ascii_case(name) || !name.is_ascii() && folded(key).eq(folded(name))
     };
-    keys.iter().position(|key| is_name(key.trim()))
+    keys.iter().position(|key| key == name).or_else(|| keys.iter().position(|key| is_name(key.trim())))
 }
 
 /// Which of `keys` a name means, and the path that it then takes into that value. It is a key in any letter case, a

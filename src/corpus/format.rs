@@ -12,7 +12,7 @@ use super::{Reading, csv, fnc, html, json, npy, parquet, sqlite, warc, xlsx};
 use crate::system::files::decoded;
 
 const PAGES: &[&str] = &["html", "htm", "xhtml"];
-const JSON_LINES: &[&str] = &["jsonl", "ndjson"];
+const JSON: &[&str] = &["json", "jsonl", "ndjson"];
 const DELIMITED: &[&str] = &["csv", "tsv"];
 const BINARY: &[&str] = &["xlsx", "parquet", "sqlite", "sqlite3", "db", "warc"];
 
@@ -23,13 +23,8 @@ fn named(path: &Path, endings: &[&str]) -> bool {
     parts.next().is_some_and(|ending| endings.contains(&ending)) && parts.next().is_some()
 }
 
-/// Whether a file of this name may hold just one article.
-pub fn is_document(path: &Path) -> bool {
-    named(path, PAGES) || named(path, &["json"])
-}
-
 pub fn is_known(path: &Path) -> bool {
-    is_document(path) || [JSON_LINES, DELIMITED, BINARY].iter().any(|endings| named(path, endings))
+    [PAGES, JSON, DELIMITED, BINARY].iter().any(|endings| named(path, endings))
 }
 
 /// Such a file is labelled by its nature. A pipe cannot be looked into, and is taken not to be one.
@@ -79,9 +74,7 @@ fn text(path: &Path, head: &[u8], bytes: Bytes, reading: &Reading) -> Result<(&'
     }
     let text: Bytes = Box::new(decoded(bytes, reading.encoding));
     // A Korean headline often opens with a bracket.
-    let is_json = start.trim_start_matches('[').trim_start().starts_with('{')
-        || named(path, JSON_LINES)
-        || named(path, &["json"]);
+    let is_json = start.trim_start_matches('[').trim_start().starts_with('{') || named(path, JSON);
     if is_json && !named(path, DELIMITED) {
         return json::rows(text, &reading.fields);
     }

@@ -21,11 +21,18 @@ use crate::text::tidy;
 /// The parser's time grows with the square of the depth, so both are checked as it goes.
 const MAX_DEPTH: usize = 512;
 const MAX_NODES: usize = 200_000;
+/// Of one tag. The parser's time grows with their square too.
+const MAX_ATTRIBUTES: usize = 5000;
 const CHECKED_BYTES: usize = 1024;
 
 static CHARSET: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i-u)(?:\Atext/|\Aapplication/|<meta)[^<>]*?charset\s*=\s*["']?([\w:.-]+)"#).expect("valid")
 });
+
+static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?-u)<[a-zA-Z](?:="[^"]*"|[^>])*"#).expect("valid"));
+static ATTRIBUTE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?-u)[^\s/=]+(?:="[^"]*"|='[^']*')?"#).expect("valid"));
+static SCRIPT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?is-u)<script[^>]{0,300}>.*?</script").expect("valid"));
 
 pub struct Page {
     pub bytes: Vec<u8>,
@@ -72,6 +79,10 @@ impl Tracer for Open {
 }
 
 fn parse(mut text: &str) -> Result<Document, String> {
+    let is_crowded = |tag: &[u8]| tag.len() > MAX_ATTRIBUTES && ATTRIBUTE.find_iter(tag).count() > MAX_ATTRIBUTES;
+    if TAG.find_iter(&SCRIPT.replace_all(text.as_bytes(), b"")).any(|tag| is_crowded(tag.as_bytes())) {
+        return Err(format!("a tag has over the limit of {MAX_ATTRIBUTES} attributes"));
+    }
     let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
     let mut parser =
         html5ever::parse_document(Document::default(), html5ever::ParseOpts { tree_builder, ..Default::default() });

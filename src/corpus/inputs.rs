@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::row::{Raw, Row};
+use super::row::{Raw, Row, Rows};
 use super::source::name;
 use super::{Reading, Source, format};
-use crate::system::files::cannot_read;
 use crate::system::progress::note;
 
 pub struct Located {
@@ -17,6 +16,16 @@ pub struct Located {
     /// What a place in the file is called.
     pub unit: &'static str,
     pub row: Row,
+}
+
+/// The context of an error in the file of this name.
+#[derive(Debug)]
+pub struct Unreadable(Arc<str>);
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "cannot read {}", self.0)
+    }
 }
 
 pub enum Event {
@@ -38,24 +47,33 @@ pub fn events(Source { paths, reading }: Source) -> Events {
 }
 
 fn in_file(path: &Path, reading: &Reading) -> Events {
-    let file = Arc::<str>::from(name(path));
-    let (unit, rows) = format::open(path, reading).unwrap_or_else(|error| ("", Box::new([Err(error)].into_iter())));
-    Box::new(rows.map(move |row| {
-        let row = row.with_context(|| cannot_read(Path::new(&*file)))?;
-        Ok(Event::Row(Located { file: file.clone(), unit, row }))
+    let opened = format::open(path, reading);
+    let (unit, rows) = opened.unwrap_or_else(|error| ("line", Box::new([Err(error)].into_iter())));
+    located(path, unit, rows, reading)
+}
+
+/// Up to the first error, which `skip_unreadable` makes a bad record.
+fn located(path: &Path, unit: &'static str, mut rows: Rows, reading: &Reading) -> Events {
+    let (file, skips, mut next_place) = (Arc::<str>::from(name(path)), reading.skip_unreadable, Some(1));
+    Box::new(std::iter::from_fn(move || {
+        let place = next_place.take()?;
+        let row = match rows.next()? {
+            Ok(row) => {
+                next_place = Some(row.place + 1);
+                row
+            }
+            Err(error) if skips => {
+                Row { place, raw: Raw::bad(format!("the rest of the file cannot be read: {error:#}")) }
+            }
+            Err(error) => return Some(Err(error.context(Unreadable(file.clone())))),
+        };
+        Some(Ok(Event::Row(Located { file: file.clone(), unit, row })))
     }))
 }
 
-/// In a folder, a file that may be one article is one record, however broken it is.
-fn in_document(path: &Path, reading: &Reading) -> Events {
-    let mut events = in_file(path, reading).peekable();
-    let cause = match events.peek() {
-        Some(Ok(_)) => return Box::new(events),
-        Some(Err(error)) => error.root_cause().to_string(),
-        None => "it has no records".into(),
-    };
-    let row = Row { place: 1, raw: Raw::bad(cause) };
-    Box::new([Ok(Event::Row(Located { file: name(path).into(), unit: "record", row }))].into_iter())
+/// news-please stores each page beside the article that it found in it.
+fn is_extracted(path: &Path) -> bool {
+    path.extension() == Some("html".as_ref()) && path.with_added_extension("json").exists()
 }
 
 fn in_folder(folder: &Path, reading: Arc<Reading>) -> Events {
@@ -65,11 +83,13 @@ fn in_folder(folder: &Path, reading: Arc<Reading>) -> Events {
     let (folder, mut others, mut first_other) = (folder.to_owned(), 0, PathBuf::new());
     Box::new(entries.map(Some).chain([None]).flat_map(move |entry| -> Events {
         match entry.map(|entry| entry.map(|entry| (entry.file_type().is_dir(), entry.into_path()))) {
-            Some(Err(error)) => return Box::new([Err(error).with_context(|| cannot_read(&folder))].into_iter()),
+            Some(Err(error)) => {
+                let path = error.path().unwrap_or(&folder).to_owned();
+                let cause = error.into_io_error().map_or(anyhow::anyhow!("it is a loop of links"), Into::into);
+                return located(&path, "line", Box::new([Err(cause)].into_iter()), &reading);
+            }
             Some(Ok((true, _))) => {}
-            // news-please stores each page beside the article that it found in it.
-            Some(Ok((_, path))) if path.extension() == Some("html".as_ref()) && path.with_added_extension("json").exists() => {}
-            Some(Ok((_, path))) if format::is_document(&path) => return in_document(&path, &reading),
+            Some(Ok((_, path))) if is_extracted(&path) => {}
             Some(Ok((_, path))) if format::is_known(&path) => return in_file(&path, &reading),
             Some(Ok((_, path))) => {
                 others += 1;
@@ -78,7 +98,7 @@ fn in_folder(folder: &Path, reading: Arc<Reading>) -> Events {
                 }
             }
             None if others > 0 => note(format!(
-                "warning: {}: files whose names say no format of articles are left out: {others}, such as {first_other:?}",
+                "warning: {}: files of no known format are left out: {others}, such as {first_other:?}",
                 folder.display()
             )),
             None => {}

@@ -3,8 +3,10 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
+use regex::{Captures, Regex};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
@@ -17,6 +19,10 @@ const MAX_DEPTH: usize = 100;
 /// The layout is told from this many bytes.
 const HEAD_BYTES: u64 = 1 << 20;
 
+/// Python writes a missing number as NaN.
+static TEXT_OR_NAN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")|NaN|-?Infinity"#).expect("valid"));
+
 /// With what a place is called.
 pub fn rows(text: Bytes, fields: &Fields) -> Result<(&'static str, Rows)> {
     let (head, text) = peek(text, HEAD_BYTES)?;
@@ -26,13 +32,18 @@ pub fn rows(text: Bytes, fields: &Fields) -> Result<(&'static str, Rows)> {
         std::iter::from_fn(move || document.next().ok()?).map(|raw| raw.parts().concat())
     };
     let is_article = |bytes: Vec<u8>| object(&bytes).is_ok_and(|(keys, _)| fields.missing(&keys, "").is_none());
+    let has_articles = |depth| items(depth).take(100).any(is_article);
+    // A line of a log may open with a bracket too.
+    let first_item = head.strip_prefix(b"[").map(|rest| rest.trim_ascii_start().first().unwrap_or(&b']'));
+    let opens_list = first_item.is_some_and(|byte| b"{[]\"n".contains(byte));
     let first = items(0).next().filter(|first| serde_json::from_slice::<IgnoredAny>(first).is_ok());
     let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default().trim_ascii();
     let depth = match first {
-        _ if head.starts_with(b"[") => 1,
-        ref first if !first.clone().is_some_and(is_article) && items(2).take(100).any(is_article) => 2,
+        _ if opens_list => 1,
+        _ if !has_articles(0) && has_articles(2) => 2,
         Some(first) if first.len() > first_line.len() => 0,
-        _ if first_line == b"{" => 0,
+        // The second is of lines that end in CR alone.
+        _ if first_line == b"{" || head[first_line.len()..].starts_with(b"\r{") => 0,
         _ => return Ok(("line", lines(text))),
     };
     let mut document = Document::new(text, depth);
@@ -70,14 +81,19 @@ struct Nesting {
     depth: usize,
     in_text: bool,
     escaped: bool,
+    /// A quote has just ended a text. Unless JSON goes on from there, it was a stray one.
+    closing: bool,
 }
 
 impl Nesting {
     fn pass(&mut self, byte: u8) {
+        if self.closing && !byte.is_ascii_whitespace() {
+            (self.closing, self.in_text) = (false, !b",:]}".contains(&byte));
+        }
         match (self.in_text, byte) {
             (true, _) if self.escaped => self.escaped = false,
             (true, b'\\') => self.escaped = true,
-            (_, b'"') => self.in_text = !self.in_text,
+            (_, b'"') => (self.closing, self.in_text) = (self.in_text, !self.in_text),
             (false, b'{' | b'[') => self.depth += 1,
             (false, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
             _ => {}
@@ -161,8 +177,13 @@ fn object(bytes: &[u8]) -> Result<(Vec<String>, Vec<Cell>), String> {
     }
     // Files joined with `cat` keep their byte-order marks.
     let text = str::from_utf8(bytes).map_err(|_| not_utf8())?.trim_start_matches('\u{feff}').trim_end();
-    let object: BTreeMap<String, Box<RawValue>> =
-        serde_json::from_str(text).map_err(|error| format!("not a JSON object: {}", cause(&error)))?;
+    let parse = |text: &str| serde_json::from_str::<BTreeMap<String, Box<RawValue>>>(text);
+    let nulled = || {
+        TEXT_OR_NAN.replace_all(text, |found: &Captures| found.get(1).map_or("null", |text| text.as_str()).to_owned())
+    };
+    let object = parse(text)
+        .or_else(|error| parse(&nulled()).map_err(|_| error))
+        .map_err(|error| format!("not a JSON object: {}", cause(&error)))?;
     Ok(object.into_iter().map(|(key, value)| (key, Cell::Json(value))).unzip())
 }
 

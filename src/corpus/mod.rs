@@ -10,6 +10,7 @@ mod html;
 mod inputs;
 mod json;
 mod label;
+mod literal;
 pub mod npy;
 mod parquet;
 mod reader;
@@ -24,6 +25,7 @@ mod xlsx;
 
 pub use fields::{Field, Fields, excerpt};
 pub use format::{has_labels, is_authors_csv};
+pub use inputs::Unreadable;
 pub use label::{Fault, Label};
 pub use reader::{Position, Reader, Shard};
 use serde_json::value::RawValue;
@@ -45,7 +47,7 @@ pub struct Article {
 impl Article {
     /// Splits `body` at `<p>` or blank lines where it has them, else at newlines.
     pub fn new(headline: &str, body: &str) -> Self {
-        Self { headline: text::tidy(headline), paragraphs: text::paragraphs(body) }
+        Self { headline: text::tidy(&html_escape::decode_html_entities(headline)), paragraphs: text::paragraphs(body) }
     }
 
     /// The body's paragraphs, in the order of [`Score::paragraph_scores`](crate::Score::paragraph_scores).

@@ -203,13 +203,12 @@ impl Reader {
         let fields = &self.source.reading.fields;
         let is_absent = |has: &dyn Fn(&Record) -> bool| !records.iter().any(has);
         let kept = fields.kept.iter().enumerate().filter(|&(at, _)| is_absent(&|record| record.kept[at].is_some()));
-        let optional: [(_, &dyn Fn(&Record) -> bool); 3] = [
-            (Field::Id, &|record| record.has_id),
-            (Field::Category, &|record| record.category.is_some()),
-            (Field::Outlet, &|record| record.outlet.is_some()),
+        let optional = [
+            (Field::Id, is_absent(&|record| record.has_id)),
+            (Field::Category, is_absent(&|record| record.category.is_some())),
+            (Field::Outlet, is_absent(&|record| record.outlet.is_some())),
         ];
-        let named =
-            optional.into_iter().filter(|pair| is_absent(pair.1)).flat_map(|pair| &fields.named[pair.0 as usize]);
+        let named = optional.into_iter().filter(|pair| pair.1).flat_map(|pair| &fields.named[pair.0 as usize]);
         for name in kept.map(|pair| pair.1).chain(named) {
             note(format!("warning: none of the first {} articles has a value for {name:?}", records.len()));
         }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::html::Page;
 use super::values::{Cell, Values};
-use super::{Fields, MAX_RECORD_BYTES, Reading, Record, json, too_long};
+use super::{Field, MAX_RECORD_BYTES, Reading, Record, json, too_long};
 use crate::system::panics::caught;
 
 pub struct Row {
@@ -81,7 +81,9 @@ impl Raw {
             Self::Cells(names, cells) => Values::pick(fields, names, cells)?,
             Self::Page(page) => {
                 let (names, cells) = page.cells(reading.encoding)?;
-                Values::pick(&Fields { named: Default::default(), ..fields.clone() }, &names, &cells)?
+                let mut fields = fields.clone();
+                [Field::Headline, Field::Body].into_iter().for_each(|field| fields.named[field as usize] = None);
+                Values::pick(&fields, &names, &cells)?
             }
             Self::Values(values) => Values { kept: vec![None::<Box<RawValue>>; fields.kept.len()], ..*values.clone() },
             Self::Bad(cause, _) => return Err(cause.clone()),

@@ -15,6 +15,8 @@ pub struct Reading {
     pub table: Option<String>,
     /// Stop at a bad record.
     pub strict: bool,
+    /// Take a file that cannot be read to its end for one bad record, and go on.
+    pub skip_unreadable: bool,
     /// The file to which bad records are added.
     pub rejects: Option<PathBuf>,
 }

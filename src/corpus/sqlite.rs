@@ -25,7 +25,7 @@ pub fn read(path: &Path, Reading { fields, table, .. }: &Reading, take: Take) ->
     let database = Connection::open_with_flags(std::path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let columns = |table: &str| -> Result<Arc<[String]>> {
         let all = database.prepare(&format!("SELECT * FROM {}", quoted(table)))?;
-        Ok(all.column_names().into_iter().map(String::from).collect())
+        Ok(all.column_names().map(String::from).collect())
     };
     let lack =
         |table: &str| columns(table).map_or_else(|e| Some(e.to_string()), |names| fields.missing(&names, "column"));

@@ -4,6 +4,7 @@ use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::fields::{excerpt, locate};
+use super::literal::listed_texts;
 use super::{Article, Field, Fields, Label, Record, json, not_utf8};
 use crate::text::tidy;
 
@@ -50,13 +51,7 @@ impl Cell {
             let index = step.parse::<usize>().ok();
             is_list |= index.is_none() && found.iter().any(|value| value.is_array());
             let items = found.into_iter().flat_map(|value| if index.is_some() { vec![value] } else { items(value) });
-            let take = |value| match value {
-                &Value::Object(ref object) => {
-                    object.iter().find(|(key, _)| key.eq_ignore_ascii_case(step)).map(|pair| pair.1)
-                }
-                list => list.get(index?),
-            };
-            found = items.filter_map(take).collect();
+            found = items.filter_map(|value| part(value, step)).collect();
         }
         let all = || Value::Array(found.iter().copied().flat_map(items).cloned().collect());
         if is_list { Some(Self::json(&all())) } else { found.first().copied().map(Self::json) }
@@ -65,7 +60,11 @@ impl Cell {
     /// A list of texts is their paragraphs.
     fn text(&self, field: Field) -> Result<String, String> {
         let json = match self {
-            Self::Text(bytes) => return String::from_utf8(bytes.clone()).map_err(|_| not_utf8()),
+            Self::Text(bytes) => {
+                let text = str::from_utf8(bytes).map_err(|_| not_utf8())?;
+                let list = listed_texts(text).filter(|_| field == Field::Body);
+                return Ok(list.map_or_else(|| text.into(), |texts| texts.join("\n\n")));
+            }
             Self::Json(json) => json.get(),
         };
         let not_text = || format!("the {} is not text: {}", field.name(), excerpt(json));
@@ -75,9 +74,10 @@ impl Cell {
             }
             b'[' => {
                 let texts: Vec<Option<String>> = serde_json::from_str(json).map_err(|_| not_text())?;
-                Ok(texts.into_iter().flatten().map(|text| text + "\n\n").collect::<String>().trim_end().into())
+                Ok(Vec::from_iter(texts.into_iter().flatten()).join("\n\n"))
             }
             b'{' if field == Field::Body => self.follow(SECTIONS).ok_or_else(not_text)?.text(field),
+            b'{' => Err(format!("{}; --{}-field can name a part of it", not_text(), field.name())),
             _ => Err(not_text()),
         }
     }
@@ -89,6 +89,11 @@ impl Cell {
             Self::Json(json) => RawValue::from_string(json.get().replace(['\r', '\n'], "")).map_err(|e| e.to_string()),
         }
     }
+}
+
+fn part<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
+    let Value::Object(object) = value else { return value.get(step.parse::<usize>().ok()?) };
+    object.get(step).or_else(|| object.iter().find(|(key, _)| key.eq_ignore_ascii_case(step)).map(|pair| pair.1))
 }
 
 fn items(value: &Value) -> Vec<&Value> {

@@ -13,7 +13,7 @@ use super::{MAX_RECORD_BYTES, too_long};
 const MAX_HEADER_BYTES: u64 = 1 << 18;
 const CUT_OFF: &str = "the archive is cut off";
 
-/// A first line, and the named lines up to an empty one. WARC's and HTTP's have the same form.
+/// The lines up to an empty one. WARC's and HTTP's have the same form.
 struct Header(String);
 
 impl Header {
@@ -42,22 +42,43 @@ impl Header {
 
 pub fn rows(bytes: Bytes) -> Rows {
     let (mut bytes, mut place) = (buffered(bytes), 0);
-    Box::new(std::iter::from_fn(move || {
+    let mut has_begun = false;
+    let mut next = move || -> Result<Option<Row>> {
         loop {
+            if !std::mem::take(&mut has_begun) {
+                let strays;
+                (has_begun, strays) = begin(&mut bytes).with_context(|| format!("record {}", place + 1))?;
+                if strays {
+                    return Ok(Some(Row { place, raw: Raw::bad("there is more of it than its Content-Length says") }));
+                } else if !std::mem::take(&mut has_begun) {
+                    return Ok(None);
+                }
+            }
             place += 1;
-            match record(&mut bytes).with_context(|| format!("record {place}")).transpose()? {
-                Ok(None) => {}
-                Ok(Some(raw)) => return Some(Ok(Row { place, raw })),
-                Err(error) => return Some(Err(error)),
+            if let Some(raw) = record(&mut bytes).with_context(|| format!("record {place}"))? {
+                return Ok(Some(Row { place, raw }));
             }
         }
-    }))
+    };
+    Box::new(std::iter::from_fn(move || next().transpose()))
 }
 
-/// None at the end of the archive, and within that none for a record that is no page.
-fn record(bytes: &mut dyn BufRead) -> Result<Option<Option<Raw>>> {
-    let Some(header) = Header::read(&mut *bytes)? else { return Ok(None) };
-    ensure!(header.0.starts_with("WARC/"), "it begins with {}, not WARC/", excerpt(&header.0));
+/// Passes the line that begins the next record. Says whether there is one, and whether other text came before it.
+fn begin(bytes: &mut dyn BufRead) -> Result<(bool, bool)> {
+    let (mut line, mut strays) = (Vec::new(), false);
+    while (&mut *bytes).take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)? > 0 {
+        if line.starts_with(b"WARC/") || b"WARC/".starts_with(&line) {
+            return Ok((true, strays));
+        }
+        strays |= !line.trim_ascii().is_empty();
+        line.clear();
+    }
+    Ok((false, strays))
+}
+
+/// None for a record that is no page.
+fn record(bytes: &mut dyn BufRead) -> Result<Option<Raw>> {
+    let header = Header::read(&mut *bytes)?.context(CUT_OFF)?;
     let length: u64 = header.get("Content-Length").parse().ok().context("it has no Content-Length")?;
     let url = header.get("WARC-Target-URI").trim_matches(['<', '>']);
     // wget stores its own log as a resource, and Heritrix its DNS answers as responses.
@@ -72,7 +93,7 @@ fn record(bytes: &mut dyn BufRead) -> Result<Option<Option<Raw>>> {
         Some(Err(cause)) => Raw::bad(format!("{url:?}: {cause}")),
         None => Raw::bad(format!("{url:?}: {}", too_long())),
     };
-    Ok(Some(is_page.then(raw)))
+    Ok(is_page.then(raw))
 }
 
 fn page(warc: &Header, url: &str, mut block: &[u8]) -> Result<Page> {

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod detector;
+mod doubts;
 pub mod ensemble;
 mod single;
 mod strangers;

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::doubts::{View, temper};
 use super::{Best, Calibration, Run, Score, tensors};
 use crate::config::Config;
 use crate::corpus::Article;
@@ -20,6 +21,7 @@ pub struct Single {
     cleanser: Cleanser,
     model: Held,
     calibration: Option<Calibration>,
+    tempers: bool,
 }
 
 enum Held {
@@ -56,17 +58,32 @@ impl Single {
         } else {
             Held::Matcher(design, Box::new(Neural::new(design.model, &config, tokenizer, builder)?))
         };
-        Ok((Self { cleanser: Cleanser::new(cleansing)?, model, calibration: best.calibration }, best))
+        let tempers = design.model == Architecture::Graph && cleansing.sees_furniture();
+        Ok((Self { cleanser: Cleanser::new(cleansing)?, model, calibration: best.calibration, tempers }, best))
     }
 
     pub fn score(&self, articles: &[Article]) -> Vec<Score> {
         let cleanser = &self.cleanser;
-        let kept: Vec<_> = articles.par_iter().map(|article| kept_paragraphs(cleanser, article)).collect();
-        let stories = articles.iter().zip(&kept).map(|(article, kept)| {
+        let rules: Vec<_> = articles.par_iter().map(|article| cleanser.judge(article)).collect();
+        let views = Vec::from_iter(articles.iter().zip(&rules).map(|(article, rules)| {
+            // A body that is all furniture is read as it stands.
+            let all_furniture = rules.iter().all(Option::is_some);
+            (article, rules.iter().map(|rule| all_furniture || rule.is_none()).collect())
+        }));
+        let mut scores = self.read(&views);
+        if self.tempers {
+            temper(&views, &rules, &mut scores, |views| self.read(views));
+        }
+        scores
+    }
+
+    fn read(&self, views: &[View]) -> Vec<Score> {
+        let places = |is_read: &[bool]| Vec::from_iter((0..is_read.len()).filter(|&place| is_read[place]));
+        let kept = Vec::from_iter(views.iter().map(|(article, is_read)| (*article, places(is_read))));
+        let stories = Vec::from_iter(kept.iter().map(|(article, kept)| {
             let paragraphs = Vec::from_iter(kept.iter().map(|&place| article.paragraphs[place].as_str()));
             Story { headline: &article.headline, paragraphs: if kept.is_empty() { vec![""] } else { paragraphs } }
-        });
-        let stories = Vec::from_iter(stories);
+        }));
         let verdicts = match &self.model {
             Held::Matcher(design, matcher) => design.wrap(&**matcher).judge_in_batches(&stories),
             Held::Graph(graph) => graph.judge_in_batches(&stories),
@@ -84,13 +101,6 @@ impl Single {
                 paragraph_scores: verdict.paragraphs.map(spread),
             }
         };
-        articles.iter().zip(kept).zip(verdicts).map(score).collect()
+        kept.into_iter().zip(verdicts).map(score).collect()
     }
-}
-
-/// A body that is all furniture is scored as it stands.
-fn kept_paragraphs(cleanser: &Cleanser, article: &Article) -> Vec<usize> {
-    let rules = cleanser.judge(article);
-    let all_furniture = rules.iter().all(Option::is_some);
-    (0..rules.len()).filter(|&place| all_furniture || rules[place].is_none()).collect()
 }

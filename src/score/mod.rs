@@ -13,7 +13,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
 use serde_json::json;
 
 pub use self::format::Format;
@@ -21,7 +21,7 @@ pub use self::line::OWN_FIELDS;
 use self::line::{Entry, Line};
 use self::sink::Sink;
 use self::state::State;
-use crate::corpus::{Reader, Record, Shard, Source};
+use crate::corpus::{Reader, Record, Shard, Source, Unreadable};
 use crate::model::BATCH_BYTES;
 use crate::nn::Device;
 use crate::run::{Detector, Score, Strangers};
@@ -56,10 +56,23 @@ impl Job {
         let detector = self.detector()?;
         let mut sink = Sink::open(self.out.as_deref(), self.format)?;
         let mut state = self.start(&detector, &mut reader, &mut sink).inspect_err(|_| _ = sink.leave())?;
-        if let Err(cause) = self.stream(reader, &detector, &mut sink, &mut state) {
-            return Err(sink.explain(cause));
-        }
-        self.finish(&detector, &mut sink, state).map_err(|cause| sink.explain(cause))
+        let streamed = self.stream(reader, &detector, &mut sink, &mut state);
+        let advise = |cause: Error| match cause.downcast_ref::<Unreadable>() {
+            Some(_) if state.tally.all.articles > 0 || self.source.paths.iter().any(|path| path.is_dir()) => {
+                anyhow!("{cause:#}; mend it, or give --skip-unreadable")
+            }
+            _ => cause,
+        };
+        let outcome = match streamed.map_err(advise) {
+            Ok(()) => self.finish(&detector, &mut sink, state),
+            // With no checkpoint, the ranking and the report would be lost.
+            Err(cause) if sink.checkpoint_path().is_none() && state.tally.all.articles > 0 => {
+                let _ = self.finish(&detector, &mut sink, state);
+                Err(cause)
+            }
+            failed => failed,
+        };
+        outcome.map_err(|cause| sink.explain(cause))
     }
 
     /// Fails now, and not after hours of work.
@@ -98,7 +111,7 @@ impl Job {
             "--keep": self.kept(),
             "--top": self.top,
             "--report": self.report.is_some(),
-            "--rejects": reading.rejects,
+            "--rejects": format!("{:?}", reading.rejects),
             "--shard": format!("{:?}", self.shard),
             "choice of fields": reading.fields.named,
         });

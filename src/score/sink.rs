@@ -114,7 +114,9 @@ impl Sink {
 
     pub fn explain(&self, cause: Error) -> Error {
         match self.leave() {
-            Some(draft) => anyhow!("{cause:#}; the scores so far are in {}, and --resume goes on", draft.display()),
+            Some(draft) => {
+                anyhow!("{cause:#}; the work so far is in {} and its checkpoint, and --resume goes on", draft.display())
+            }
             None => cause,
         }
     }

@@ -12,7 +12,7 @@ const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 30..=132;
 
 static PARAGRAPH_TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)</?p(\s[^<>]*)?/?>|(<br\s*/?>\s*){2,}").expect("valid"));
-static LINE_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)<br\s*/?>").expect("valid"));
+static LINE_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)<br\s*/?>|</div>").expect("valid"));
 static SPACING_TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?is)<(script|style)\b.*?</(script|style)>|<!--.*?-->|</?(br|div|li|td|h[1-6]|fig\w+)\b[^<>]*>")
         .expect("valid")
@@ -27,7 +27,7 @@ pub fn paragraphs(body: &str) -> Vec<String> {
         let blocks = PARAGRAPH_TAG.split(&spaced).map(|block| OTHER_TAG.replace_all(block, ""));
         return blocks.flat_map(|block| between_blanks(&lines(&html_escape::decode_html_entities(&block)))).collect();
     }
-    let lines = lines(body.trim());
+    let lines = lines(html_escape::decode_html_entities(body).trim());
     if lines.iter().any(String::is_empty) { between_blanks(&lines) } else { unwrapped(lines) }
 }
 
@@ -74,6 +74,8 @@ mod tests {
             "The council met on Monday & voted\nto keep the old ferry running\nuntil spring.\nFares stay.",
             "The council met on Monday &amp; voted to<br>keep the old ferry running until spring.<br />\n<BR>Fares stay.",
             "The council met on Monday &amp; voted to keep the old ferry running until spring.<br>Fares stay.",
+            "<div>The council met on Monday &amp; voted to keep the old ferry running until spring.</div><div>Fares stay.",
+            "The council met on Monday &#x26; voted to keep the old ferry running until spring.\nFares stay.",
             "<div><P class=\"a\">The council met on <b>Monday</b> &amp; voted to<br>keep the old ferry\nrunning until \
              spring.</P><script>x<1</script><p>Fares stay.</div>",
         ] {

@@ -33,6 +33,36 @@ fn the_library_has_it_too_and_it_tells_a_headline_from_its_neighbours() {
 }
 
 #[test]
+fn a_caption_counts_only_if_it_is_from_another_story() {
+    let intact = json_lines(include_str!("../../data/unseen.jsonl")).remove(0);
+    let [headline, body] = ["headline", "body"].map(|key| intact[key].as_str().unwrap());
+    let articles = [
+        "",
+        "\n\nThe older of the two ferries at the harbour's pier on the island. (AP Photo/Ana Brook)",
+        "\n\nStriker Marco Ruiz celebrates his second goal against Leeds in the cup final. (AP Photo/Ana Brook)",
+    ];
+    let articles = articles.map(|caption| Article::new(headline, &body.replacen("\n\n", &format!("{caption}\n\n"), 1)));
+    let [bare, own, foreign] = &Detector::built_in(Device::Cpu).unwrap().score(&articles)[..] else { panic!() };
+    let [own_caption, foreign_caption] = [own, foreign].map(|score| score.paragraph_scores.as_ref().unwrap()[1]);
+    assert_eq!((own.score, own_caption), (bare.score, None));
+    assert!(foreign.score > 5.0 * bare.score && foreign_caption > Some(0.5), "{foreign:?}");
+}
+
+#[test]
+fn what_strays_by_its_nature_counts_less() {
+    let implant = json_lines(include_str!("../../data/unseen.jsonl")).remove(1);
+    let [headline, body] = ["headline", "body"].map(|key| implant[key].as_str().unwrap());
+    let articles = [
+        Article::new(headline, body),
+        Article::new(headline, &body.replace("Dentists", "• Dentists")),
+        Article::new("Morning briefing", body),
+    ];
+    let scores = Detector::built_in(Device::Cpu).unwrap().score(&articles);
+    assert_eq!(Vec::from_iter(scores.iter().map(|score| score.flagged)), [true, false, false], "{scores:?}");
+    assert!(scores[1].paragraph_scores.as_ref().unwrap()[2] > Some(0.5));
+}
+
+#[test]
 fn another_language_gets_a_warning_that_names_the_two_commands() {
     let folder = Folder::new();
     folder.write("korean.jsonl", news::corpus(&KOREAN, 3, 4..=7));

@@ -57,6 +57,10 @@ fn fields_are_carried_through_and_a_missing_id_is_the_file_and_row() {
     ] {
         assert_eq!(folder.ok(&format!("score {input} --keep {key}")).lines()[1][key], expected);
     }
+    assert_eq!(
+        folder.ok("score dumps/warcio.warc.gz --id-field url").lines()[0]["id"],
+        "https://www.harbour.example/intact"
+    );
     assert!(folder.ok("score a.db --keep sorce").err.contains("has a value for \"sorce\""));
 }
 
@@ -117,6 +121,20 @@ fn a_broken_file_of_a_crawl_is_a_bad_record_and_goes_to_the_rejects() {
     folder.fails("score crawl/b/1.json crawl/b/2.json", &["no good record"]);
     folder.fails("score crawl --rejects crawl/bad.jsonl", &["inside the input"]);
     folder.fails("eval --data crawl/a.json --rejects crawl/a.json", &["is an input"]);
+}
+
+#[test]
+fn an_unreadable_file_ends_the_run_with_what_it_has_unless_it_is_skipped() {
+    let folder = Folder::new();
+    folder.write("crawl/c.jsonl", UNSEEN);
+    folder.write("crawl/log.csv", "url,status\n");
+    folder.shell("gzip < crawl/c.jsonl | head -c -4 > crawl/b.jsonl.gz; ln -s absent crawl/d.json");
+    let output = folder.run("score crawl --top 2 --report page.html");
+    assert!(output.err.contains("cannot read crawl/b.jsonl.gz") && output.err.contains("--skip-unreadable"));
+    assert_eq!((output.code, output.lines().len(), folder.path("page.html").exists()), (Some(1), 2, true));
+    folder.fails("score crawl --out scores.jsonl", &["--resume"]);
+    let output = folder.ok("score crawl --out scores.jsonl --resume --skip-unreadable");
+    assert!(output.err.contains("resuming after 3") && output.err.contains("articles: 6, flagged: 4, bad records: 3"));
 }
 
 #[test]

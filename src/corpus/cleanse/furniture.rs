@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{RegexSet, RegexSetBuilder};
+use regex::{Regex, RegexSet, RegexSetBuilder};
 
 /// Furniture is short: a longer paragraph is story, whatever else it holds.
 pub fn is_short(paragraph: &str) -> bool {
@@ -24,7 +24,8 @@ const CAPTIONS: &[&str] = &[
 
 const BYLINES: &[&str] = &[
     r"^(?i:by|written by|story by|reporting by):? NAME((,| and| AND| &|, and| \||;| -) (NAME|[Tt]he NAME))*(,? [a-z ]{0,20}(writer|reporter|correspondent|editor)s?)?\.?( \|.{0,60})?$",
-    r"^[(\[]?(?i:(additional )?(reporting|editing|writing) by|contributing:) ",
+    r"^[(\[]?(?i:(additional |with )?(reporting|editing|writing) by|contributing:) ",
+    r"^(• )?NAME is (an?|the) [^.“\x22]{0,60}(columnist|correspondent|contributor|writer|reporter|editor)( (at|for|of) [^.]{1,80})?\.?$",
     r"(?i:contributed (reporting|to this (report|story|article)))[^.]{0,40}\.?\)?$",
     r"^[-–—]{1,2} ?NAME((,| and) NAME)*$",
     r"^(NAME,? )?[(<]?EMAIL[)>]?$",
@@ -38,7 +39,9 @@ const FOOTERS: &[&str] = &[
     r"^(?i:follow (us|him|her|me|NAME) (on|at) |follow @|share this (article|story|on)|write to .{0,60}EMAIL)",
     r"(?i:(can be reached|e-?mail (him|her|us|me)|contact (him|her|us|me|the (writer|reporter|author))) at EMAIL)",
     r"^(?i:(this (article|story|post|piece)|a version of this [a-z]+) (was )?(originally|first|previously) (appeared|published|ran))",
-    r"^(?i:reuters?|-30-|ends?)$|^[^\p{L}\p{N}]+$|^https?://\S+$",
+    r"^(?i:(for )?immediate release|(press |media )?contacts? ?:|for (more|further) information[^.]{0,40}(contact|call|visit) )",
+    r"^[^.“\x22]{0,20}(?i:(read|watch|view|listen to|see) the (full|entire|whole) |full text of )[^“\x22]{0,100}(?i:here|below)[.:]?$",
+    r"^(?i:reuters?|-30-|ends?|more|photos?|videos?)$|^[^\p{L}\p{N}]+$|^https?://\S+$",
     r"무단 ?(전재|복제)|재배포 ?금지|저작권자 ?[©ⓒ(]|^[▶▷☞] ?관련 ?기사",
     r"版权所有|版權所有|未经(授权|许可).{0,6}转载|無断(転載|複製)",
 ];
@@ -54,9 +57,20 @@ static SHAPES: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSetBuilder::new(patterns).dfa_size_limit(1 << 24).build().expect("valid patterns")
 });
 
+/// The words of a form that asks for an address or for money. With its list of countries it can be of any length.
+static FORM: LazyLock<Regex> = LazyLock::new(|| {
+    let shapes = [
+        r"(\A|[.!?] )(Sign up|Subscribe)( here| today| now)? (for|to) [^.]{0,80}(newsletter|inbox|e-?mails?|receive)",
+        r"[Bb]y (signing up|subscribing),? you (agree|consent)|[Nn]ewsletter [Ss]ign[ -]?[Uu]p|(to|in) your inbox",
+        r"[Yy]ou (can|may) unsubscribe|\A(Get|Join) our [^.]{0,30}[Nn]ewsletter|is reader[ -]supported",
+    ];
+    Regex::new(&shapes.join("|")).expect("valid")
+});
+
 /// Whether the paragraph has the shape of a caption, of a byline, of a footer.
 pub fn kinds(paragraph: &str) -> [bool; 3] {
-    let mut kinds = [false; 3];
+    // A form that comes late is at the end of a body with no breaks.
+    let mut kinds = [false, false, FORM.is_match(&paragraph[..paragraph.floor_char_boundary(200)])];
     if is_short(paragraph) {
         for shape in SHAPES.matches(paragraph) {
             kinds[usize::from(shape >= CAPTIONS.len()) + usize::from(shape >= CAPTIONS.len() + BYLINES.len())] = true;

@@ -2,12 +2,14 @@
 
 mod advertisements;
 mod furniture;
+mod strays;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::advertisements::Dictionary;
+pub use self::strays::{is_miscellany, is_stray};
 use super::Article;
 use crate::config::CleanseConfig;
 use crate::text::fold;
@@ -51,6 +53,11 @@ impl Cleansing {
         let &CleanseConfig { bylines, captions, footers, duplicates: echoes, .. } = config;
         let ad_phrases = advertisements::phrases(config)?;
         Ok(Self { bylines, captions, footers, echoes, ad_phrases, boilerplate: Vec::new() })
+    }
+
+    /// Not for imported data, whose labels mean what its makers say.
+    pub fn sees_furniture(&self) -> bool {
+        self.bylines || self.captions || self.footers
     }
 }
 

@@ -14,6 +14,8 @@ fn furniture_is_named_and_story_is_kept() {
             &[
                 "By Ana Brook and Tom Field",
                 "(Reporting by Ana Brook; editing by Tom Field)",
+                "With reporting by Ana Brook",
+                "Ana Brook is a columnist for the Harbour Post.",
                 "김하늘 기자",
                 "（记者 王小明）",
             ],
@@ -29,7 +31,16 @@ fn furniture_is_named_and_story_is_kept() {
         ),
         (
             Some(Rule::Footer),
-            &["© 2020 The Harbour Post", "Read more: our ferry guide", "* * *", "무단 전재 및 재배포 금지", "版权所有"],
+            &[
+                "© 2020 The Harbour Post",
+                "Read more: our ferry guide",
+                "* * *",
+                "FOR IMMEDIATE RELEASE",
+                "Read the full letter here.",
+                "Tide Times. Sign up to receive the week's sailings.",
+                "무단 전재 및 재배포 금지",
+                "版权所有",
+            ],
         ),
         (
             Some(Rule::Advertisement),
@@ -42,6 +53,8 @@ fn furniture_is_named_and_story_is_kept() {
                 "By Monday the ferry was running again.",
                 "The advertisement cost the campaign $2 million.",
                 "Copyright law is at the heart of the case.",
+                "Sailors must sign up to receive a pension.",
+                "Ana Brook is a reporter who was jailed on Monday.",
                 "A photo of the ferry was shown in court.",
                 "Critics say readers subscribe nowadays for the puzzles.",
                 "그는 광고 회사에서 기자 회견을 열었다.",
@@ -54,6 +67,37 @@ fn furniture_is_named_and_story_is_kept() {
             assert_eq!(rule_under(&CleanseConfig::default(), paragraph), rule, "{paragraph}");
         }
     }
+}
+
+#[test]
+fn a_form_is_a_footer_at_any_length() {
+    let form = format!("Get our Harbour Newsletter. Choose your port {}", "Dover Calais ".repeat(99));
+    assert_eq!(rule_under(&CleanseConfig::default(), &form), Some(Rule::Footer));
+}
+
+#[test]
+fn strays_and_miscellanies_are_told_from_story() {
+    for stray in [
+        "• Longer piers",
+        "2. New boats",
+        "So late! https://t.co/a1",
+        "Background:",
+        "PIER SHUT AGAIN",
+        "Net 4.1 vs 3.9",
+    ] {
+        assert!(is_stray(stray), "{stray}");
+    }
+    for story in
+        ["The U.S. sold 2 boats in 1999 to NATO.", "KBS는 배가 남는다고 했다.", "2024年に船が来た。", "“No,” she said."]
+    {
+        assert!(!is_stray(story), "{story}");
+    }
+    let articles = [
+        ("Morning Briefing", "Rain."),
+        ("Acme 1st qtr", "Net 4 vs 3"),
+        ("Report highlights Roundup risks", "It sank."),
+    ];
+    assert_eq!(articles.map(|(headline, body)| is_miscellany(&Article::new(headline, body))), [true, true, false]);
 }
 
 #[test]

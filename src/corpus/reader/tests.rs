@@ -53,7 +53,13 @@ fn every_form_gives_the_same_articles() {
     let items = JSONL.trim().replace('\n', ",");
     let pretty =
         |json: &str| serde_json::to_string_pretty(&serde_json::from_str::<serde_json::Value>(json).unwrap()).unwrap();
-    let forms: [(&str, Vec<u8>); 17] = [
+    let forms: [(&str, Vec<u8>); 20] = [
+        (
+            "a.jsonl",
+            JSONL.replace("null", "NaN").replace(r#""Title""#, r#""Headline": "", "TITLE": "Mr", "title""#).into(),
+        ),
+        ("a.csv", CSV.replace("\"Fares", "\"['Fares").replace("\n\n배는 남는다.", "', '배는 남는다.']").into()),
+        ("a.jsonl", JSONL.replace('\n', "\r").into()),
         ("a", format!("[{items}]").into()),
         ("a.json", pretty(&format!("[{items}]")).replace('\n', "\r\n").into()),
         ("a.json", JSONL.lines().map(pretty).collect::<String>().into()),
@@ -88,6 +94,29 @@ fn a_quote_in_unquoted_tsv_is_text() {
     let (records, _, error) = read_with("a.tsv", text.as_bytes(), true, false);
     let headlines = Vec::from_iter(records.iter().map(|record| &*record.headline));
     assert_eq!((headlines, &*error), (vec!["\"No deal,\" says May", "\"Open", "Plain"], ""));
+}
+
+#[test]
+fn rows_are_neither_merged_nor_made_up() {
+    assert_eq!(read_with("a.tsv", b"title\ttext\nA\t\"One.\nB\tTwo.\nC\tOf 55\"\n", true, false).0.len(), 3);
+    let escaped = b"title,text\nA,\"Say \\\"no\\\".\n\nSo, then.\n\nEnd.\"\n";
+    assert!(read_with("a.csv", escaped, false, false).2.contains("line 2: a quote has a backslash"));
+
+    let mut reading = Reading { strict: true, ..Reading::default() };
+    reading.fields.named[1..3].clone_from_slice(&[Some("1".into()), Some("2".into())]);
+    let records = read_as("a.csv", b"Ferry;\"So, then.\n\nAnd, too.\n\nNow, here.\n\nEnd.\"\n", reading).0;
+    assert_eq!(Vec::from_iter(records.iter().map(|record| record.article.paragraphs.len())), [4]);
+
+    let nested = r#"{"title": "Own", "text": "b", "related": [{"title": "Teaser", "text": "t"}]}"#;
+    for first in [r#"{"title": "No body"}"#, "[INFO] begun"] {
+        let (records, skipped, _) = read_with("a.jsonl", format!("{first}\n{nested}\n").as_bytes(), false, false);
+        assert_eq!((&*records[0].headline, records.len(), skipped), ("Own", 1, 1));
+    }
+
+    let page = response("200 OK", "text/html", b"<title>Ferry stays</title><p>Fares rise.");
+    let (records, skipped, error) =
+        read_with("a.warc", &[&page[..], b"more\r\n\r\nof it\r\n", &page].concat(), false, false);
+    assert_eq!((records.len(), skipped, &*error), (2, 1, ""));
 }
 
 #[test]
@@ -155,9 +184,12 @@ fn a_bad_item_of_a_list_costs_only_itself_and_a_list_that_is_cut_off_is_an_error
     let good = r#"{"title": "h", "text": "b ] } \" ["}"#;
     let long = format!(r#"{{"text": "{}"}}"#, "x".repeat(9 << 20));
     let deep = "[".repeat(100_000) + &"]".repeat(100_000);
-    for (bad, cause) in
-        [("null", "not a JSON object"), ("{'a': 1}", "not a JSON object"), (&long, "8 MiB"), (&deep, "nested")]
-    {
+    for (bad, cause) in [
+        ("null", "not a JSON object"),
+        (r#"{"title": "A 55" set"}"#, "not a JSON object"),
+        (&long, "8 MiB"),
+        (&deep, "nested"),
+    ] {
         let list = format!("[{good}, {bad},\n{good}]");
         let (records, skipped, error) = read_with("a.json", list.as_bytes(), false, false);
         assert_eq!((records.len(), skipped, &*error), (2, 1, ""), "{cause}");
@@ -210,6 +242,7 @@ fn a_response_that_is_no_article_is_a_bad_record() {
         (response("200 OK", "image/png", b"PNG"), "not HTML"),
         (page(b"<title>Ferry</title>"), "no article"),
         (page(&b"<div>".repeat(1_000_000)), "nested deeper than the limit of 512"),
+        (page(format!("<p {}>", "a ".repeat(9999)).as_bytes()), "5000 attributes"),
         (page(&b"<br>".repeat(250_000)), "200000 nodes"),
         (page(&gzip(&vec![b' '; 9 << 20])), "8 MiB"),
     ] {
