@@ -40,7 +40,7 @@ pub fn rows(text: Bytes, fields: &Fields) -> Result<(&'static str, Rows)> {
     let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default().trim_ascii();
     let depth = match first {
         _ if opens_list => 1,
-        _ if !has_articles(0) && has_articles(2) => 2,
+        _ if head.starts_with(b"{") && !has_articles(0) && has_articles(2) => 2,
         Some(first) if first.len() > first_line.len() => 0,
         // The second is of lines that end in CR alone.
         _ if first_line == b"{" || head[first_line.len()..].starts_with(b"\r{") => 0,

@@ -3,7 +3,7 @@
 
 use super::Score;
 use crate::corpus::Article;
-use crate::corpus::cleanse::{Rule, is_miscellany, is_stray};
+use crate::corpus::cleanse::{Rule, is_digest, is_stray};
 use crate::optim::{logit, sigmoid};
 
 /// An article, and which of its paragraphs to read.
@@ -45,7 +45,9 @@ pub fn temper(views: &[View], rules: &[Vec<Option<Rule>>], scores: &mut [Score],
         scores[at].score = without.score.clamp(doubted(scores[at].score), scores[at].score);
     }
 
-    for (score, _) in scores.iter_mut().zip(views).filter(|(score, view)| score.score > 0.5 && is_miscellany(view.0)) {
+    for (score, _) in
+        scores.iter_mut().zip(views).filter(|(score, view)| score.score > 0.5 && is_digest(&view.0.headline))
+    {
         score.score = doubted(score.score);
     }
 }

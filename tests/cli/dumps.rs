@@ -128,7 +128,7 @@ fn an_unreadable_file_ends_the_run_with_what_it_has_unless_it_is_skipped() {
     let folder = Folder::new();
     folder.write("crawl/c.jsonl", UNSEEN);
     folder.write("crawl/log.csv", "url,status\n");
-    folder.shell("gzip < crawl/c.jsonl | head -c -4 > crawl/b.jsonl.gz; ln -s absent crawl/d.json");
+    folder.shell("gzip < crawl/c.jsonl | head -c -4 > crawl/b.jsonl.gz; mkdir crawl/z; ln -s absent crawl/z/d.json");
     let output = folder.run("score crawl --top 2 --report page.html");
     assert!(output.err.contains("cannot read crawl/b.jsonl.gz") && output.err.contains("--skip-unreadable"));
     assert_eq!((output.code, output.lines().len(), folder.path("page.html").exists()), (Some(1), 2, true));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::advertisements::Dictionary;
-pub use self::strays::{is_miscellany, is_stray};
+pub use self::strays::{is_digest, is_stray};
 use super::Article;
 use crate::config::CleanseConfig;
 use crate::text::fold;

@@ -4,8 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::corpus::Article;
-
 /// An item of a list, an embedded post, a label or heading, and a link in capitals.
 static STRAY: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
@@ -37,8 +35,7 @@ pub fn is_stray(paragraph: &str) -> bool {
     STRAY.is_match(paragraph) || is_figures(paragraph)
 }
 
-/// Whether it is no single story: its headline promises many, or its body is a table.
-pub fn is_miscellany(article: &Article) -> bool {
-    let rows = || article.paragraphs.iter().filter(|paragraph| is_figures(paragraph)).count();
-    DIGEST.is_match(&article.headline) || 2 * rows() > article.paragraphs.len()
+/// Whether a headline promises many stories.
+pub fn is_digest(headline: &str) -> bool {
+    DIGEST.is_match(headline)
 }

@@ -76,7 +76,7 @@ fn a_form_is_a_footer_at_any_length() {
 }
 
 #[test]
-fn strays_and_miscellanies_are_told_from_story() {
+fn strays_and_digests_are_told_from_story() {
     for stray in [
         "• Longer piers",
         "2. New boats",
@@ -92,12 +92,7 @@ fn strays_and_miscellanies_are_told_from_story() {
     {
         assert!(!is_stray(story), "{story}");
     }
-    let articles = [
-        ("Morning Briefing", "Rain."),
-        ("Acme 1st qtr", "Net 4 vs 3"),
-        ("Report highlights Roundup risks", "It sank."),
-    ];
-    assert_eq!(articles.map(|(headline, body)| is_miscellany(&Article::new(headline, body))), [true, true, false]);
+    assert_eq!(["Morning Briefing", "Report highlights Roundup risks"].map(is_digest), [true, false]);
 }
 
 #[test]
