@@ -15,8 +15,7 @@ const TRAFILATURA: [&str; 11] =
     ["url", "id", "fingerprint", "hostname", "title", "image", "date", "text", "comments", "license", "pagetype"];
 
 fn has_header(head: &Head, fields: &Fields) -> bool {
-    let fields = Fields { labelled: false, ..fields.clone() };
-    fields.by_position().is_some() || head.header(|names| fields.missing(names, "column")).is_ok()
+    fields.by_position().is_some() || head.names_articles(fields)
 }
 
 /// What the header of the authors' CSV would be, if `head` opens such a file.

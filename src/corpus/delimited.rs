@@ -80,6 +80,12 @@ impl Head {
         }
     }
 
+    /// Whether a row names the headline and the body, with a label or without.
+    pub fn names_articles(&self, fields: &Fields) -> bool {
+        let fields = Fields { labelled: false, ..fields.clone() };
+        self.header(|names| fields.missing(names, "column")).is_ok()
+    }
+
     /// A header of these `names` for a file that has none, if its first rows with so many cells mostly `fit`.
     pub fn implied_header(&self, names: &[&str], fit: impl Fn(&[String]) -> bool) -> Option<Header> {
         let mut rows = Vec::from_iter(self.rows.iter().filter(|row| filled(&row.names) == names.len()));

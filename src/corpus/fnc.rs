@@ -49,7 +49,7 @@ fn columns<const COUNT: usize>(
 
 pub(super) fn is_stances(path: &Path, head: &Head, fields: &Fields) -> bool {
     let named = path.file_name().is_some_and(|name| name.to_string_lossy().contains("stances"));
-    named && head.header(|names| Fields { labelled: false, ..fields.clone() }.missing(names, "column")).is_err()
+    named && !head.names_articles(fields)
 }
 
 /// A data frame may write the id 7 as 7.0.

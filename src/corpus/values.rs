@@ -62,7 +62,7 @@ impl Cell {
         let json = match self {
             Self::Text(bytes) => {
                 let text = str::from_utf8(bytes).map_err(|_| not_utf8())?;
-                let list = listed_texts(text).filter(|_| field == Field::Body);
+                let list = if field == Field::Body { listed_texts(text) } else { None };
                 return Ok(list.map_or_else(|| text.into(), |texts| texts.join("\n\n")));
             }
             Self::Json(json) => json.get(),
