@@ -10,17 +10,25 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import cuda_parity
+
 PAPER = Path(__file__).resolve().parent.parent / "configs" / "paper.toml"
-PLAIN = Path(__file__).with_name("plain_torch.py")
-TRAIN_STEPS = 20
-SCORED_ARTICLES = 4000
+PLAIN, PLAIN_ENCODER = (Path(__file__).with_name(name) for name in ("plain_torch.py", "plain_encoder.py"))
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+GROUPS = ["ahde", "threads", "transformer", "others"]
+# Training steps, and articles for AHDE, the built-in detector and the transformer. A GPU needs more to show its speed.
+SIZES = {"cpu": (20, 4000, 16_000, 150), "cuda": (321, 16_000, 16_000, 4000)}
 # The baseline cleanses nothing, so incong must read every paragraph too.
 NO_CLEANSING = ["repeats=0"] + [
     f"{rule}=false" for rule in ("bylines", "captions", "footers", "duplicates", "advertisements")
 ]
+# For each row of the table: incong's tokens a second, and the other side's.
+Rows = dict[str, tuple[float, float]]
 
 
 @dataclass
@@ -47,59 +55,97 @@ def settings(table: str, values: list[str]) -> list[str]:
     return [f"--set={table}.{value}" for value in values]
 
 
-def copy_first_articles(corpus: Path, to: Path) -> int:
-    """Gives their tokens as the baseline counts them: words and marks, at most 200 a paragraph."""
+def copy_first_articles(corpus: Path, count: int, to: Path) -> tuple[Path, int]:
+    """Also gives their tokens as the baseline counts them: words and marks, at most 200 a paragraph."""
     reader = ["zstd", "-dcq"] if corpus.suffix == ".zst" else ["cat"]
     with subprocess.Popen([*reader, corpus], stdout=subprocess.PIPE, encoding="utf-8") as source:
         assert source.stdout
-        lines = list(itertools.islice(source.stdout, SCORED_ARTICLES))
+        lines = list(itertools.islice(source.stdout, count))
     to.write_text("".join(lines), encoding="utf-8")
     texts = (
         text for article in map(json.loads, lines) for text in [article["headline"], *article["body"].split("\n\n")]
     )
-    return sum(min(200, len(re.findall(r"\w+|[^\w\s]", text))) for text in texts)
+    return to, sum(min(200, len(re.findall(r"\w+|[^\w\s]", text))) for text in texts)
 
 
 class Bench:
     def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
-        self.arguments = arguments
-        self.articles, self.dataset, self.run = folder / "articles.jsonl", folder / "dataset", folder / "run"
+        self.arguments, self.folder, self.dataset = arguments, folder, folder / "dataset"
         self.peaks: dict[str, float] = {}
+        self.is_gpu = arguments.device != "cpu"
+        self.steps, *counts = SIZES["cuda" if self.is_gpu else "cpu"]
+        self.articles, self.many, self.few = (
+            copy_first_articles(arguments.corpus, count, folder / f"{at}.jsonl") for at, count in enumerate(counts)
+        )
         options = ["--config", PAPER, "--out", self.dataset, *settings("cleanse", NO_CLEANSING)]
         self.incong("build-dataset", arguments.corpus, *options)
-        self.tokens = copy_first_articles(arguments.corpus, self.articles)
 
-    def incong(self, command: str, *options: object) -> Process:
-        process = run(self.arguments.incong, command, *options, "--threads", self.arguments.threads)
+    def incong(self, command: str, *options: object, threads: int = 0) -> Process:
+        device = [] if command == "build-dataset" else ["--device", self.arguments.device]
+        process = run(self.arguments.incong, command, *options, *device, "--threads", threads or self.arguments.threads)
         self.peaks[command] = max(self.peaks.get(command, 0), process.peak_megabytes)
         return process
 
-    def train(self, model: str) -> float:
-        options = settings("train", [f"steps={TRAIN_STEPS}", "dev_passes=1", "dev_examples=16"])
-        places = ["--data", self.dataset, "--out", self.run, "--overwrite"]
-        self.incong("train", "--model", model, "--config", PAPER, "--device", "cpu", *places, *options)
+    def train(self, model: str, *options: object, threads: int = 0) -> float:
+        budget = settings("train", [f"steps={self.steps}", "dev_passes=1", "dev_examples=16"])
+        places = ["--data", self.dataset, "--out", self.folder / model, "--overwrite"]
+        self.incong("train", "--model", model, "--config", PAPER, *places, *budget, *options, threads=threads)
         # The first step warms up, as the baseline's does.
-        first, *_, last = map(json.loads, (self.run / "log.jsonl").read_text().splitlines())
+        first, *_, last = map(json.loads, (self.folder / model / "log.jsonl").read_text().splitlines())
         return float((last["tokens"] - first["tokens"]) / (last["seconds"] - first["seconds"]))
 
-    def score(self) -> float:
-        return self.tokens / self.incong("score", self.articles, "--run", self.run, "--device", "cpu").seconds
+    def score(self, articles: tuple[Path, int], *options: object, threads: int = 0) -> float:
+        return articles[1] / self.incong("score", articles[0], *options, threads=threads).seconds
+
+    def python(self, *arguments: object) -> str:
+        return run(sys.executable, *arguments, self.arguments.threads).output
 
     def plain(self, model: str) -> float:
-        vocabulary = len(json.loads((self.run / "tokenizer.json").read_bytes())["tokens"])
-        options = ["--vocabulary", vocabulary, "--threads", self.arguments.threads]
-        return float(run(sys.executable, PLAIN, model, self.articles, *options).output)
+        vocabulary = len(json.loads((self.folder / model / "tokenizer.json").read_bytes())["tokens"])
+        return float(self.python(PLAIN, model, self.articles[0], "--vocabulary", vocabulary, "--threads"))
 
-    def round(self) -> dict[str, tuple[float, float]]:
-        """For each row of the table: incong's tokens a second, and the other side's."""
-        process = run(sys.executable, self.arguments.baseline, self.articles, "--threads", self.arguments.threads)
-        baseline = json.loads(process.output)
-        return {
-            "Training AHDE": (self.train("ahde"), baseline["train_tokens_per_s"]),
-            "Scoring with AHDE, the whole process": (self.score(), baseline["score_tokens_per_s"]),
-            "Training CDE": (self.train("cde"), self.plain("cde")),
-            "Training RDE": (self.train("rde"), self.plain("rde")),
+    def ahde(self) -> Rows:
+        options = [self.articles[0], "--device", self.arguments.device, "--threads"]
+        baseline = json.loads(self.python(self.arguments.baseline, *options))
+        training, scoring = baseline["train_tokens_per_s"], baseline["score_tokens_per_s"]
+        rows, trained = {"Training AHDE": (self.train("ahde"), training)}, ["--run", self.folder / "ahde"]
+        lower = "bf16" if self.is_gpu else "int8"
+        if self.is_gpu:
+            rows["Training AHDE in bf16"] = (self.train("ahde", "--precision", lower), training)
+        return rows | {
+            "Scoring with AHDE": (self.score(self.articles, *trained), scoring),
+            f"Scoring with AHDE in {lower}": (self.score(self.articles, *trained, "--precision", lower), scoring),
+            "Scoring with the built-in detector": (self.score(self.many), scoring),
         }
+
+    def threads(self) -> Rows:
+        trained = ["--run", self.folder / "ahde"]
+        works: dict[str, Callable[[int], float]] = {
+            "training AHDE": lambda threads: self.train("ahde", threads=threads),
+            "scoring with AHDE": lambda threads: self.score(self.articles, *trained, threads=threads),
+            "the built-in detector": lambda threads: self.score(self.many, threads=threads),
+        }
+        rows = {f"Two threads against one: {name}": (work(2), work(1)) for name, work in works.items()}
+        # What two cores give that share nothing but the machine: the most that threads could.
+        with ThreadPoolExecutor() as pool:
+            apart = sum(pool.map(works["scoring with AHDE"], [1, 1]))
+        return rows | {
+            "Two processes against one: scoring with AHDE": (
+                apart,
+                rows["Two threads against one: scoring with AHDE"][1],
+            )
+        }
+
+    def transformer(self) -> Rows:
+        trained = self.folder / "transformer"
+        if not trained.exists():
+            options = ["--transformer", self.arguments.encoder, "--max-minutes", 0.3, "--set=vectors.steps=0"]
+            self.incong("train", "--model", "graph", "--data", self.dataset, "--out", trained, *options)
+        seconds = float(self.python(PLAIN_ENCODER, trained / "transformer", self.few[0], self.arguments.device))
+        return {"Scoring with the transformer": (self.score(self.few, "--run", trained), self.few[1] / seconds)}
+
+    def others(self) -> Rows:
+        return {f"Training {model.upper()}": (self.train(model), self.plain(model)) for model in ("cde", "rde")}
 
 
 def main() -> None:
@@ -109,20 +155,28 @@ def main() -> None:
     parser.add_argument("--incong", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--device", default="cpu", choices=list(SIZES))
+    parser.add_argument("--rows", nargs="+", choices=GROUPS, help="[default: all on the CPU, and ahde on a GPU]")
+    parser.add_argument("--encoder", default=ENCODER, help="the transformer's Hugging Face id or folder")
     arguments = parser.parse_args()
+    groups = arguments.rows or (GROUPS if arguments.device == "cpu" else ["ahde"])
+    if arguments.device != "cpu":
+        if "others" in groups:
+            parser.error("the baselines of CDE and RDE are for the CPU alone")
+        cuda_parity.check(arguments.incong.absolute(), arguments.device)
+    rows: dict[str, list[tuple[float, float]]] = {}
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments, Path(folder))
-        rounds = []
-        for number in range(arguments.rounds):
-            print(f"round {number + 1} of {arguments.rounds}", file=sys.stderr)
-            rounds.append(bench.round())
+        for number, group in itertools.product(range(arguments.rounds), groups):
+            for row, (ours, theirs) in getattr(bench, group)().items():
+                print(f"round {number + 1}: {row}: {ours:,.0f} against {theirs:,.0f}", file=sys.stderr)
+                rows.setdefault(row, []).append((ours, theirs))
 
     print("| Tokens a second | incong | Baseline | Median ratio | Range |\n|---|--:|--:|--:|--:|")
-    for row in rounds[0]:
-        ours, theirs = zip(*(measured[row] for measured in rounds), strict=True)
-        ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
-        speeds = f"{statistics.median(ours):,.0f} | {statistics.median(theirs):,.0f}"
-        print(f"| {row} | {speeds} | {statistics.median(ratios):.1f} | {min(ratios):.1f} to {max(ratios):.1f} |")
+    for row, pairs in rows.items():
+        ratios = [a / b for a, b in pairs]
+        speeds = " | ".join(f"{statistics.median(side):,.0f}" for side in zip(*pairs, strict=True))
+        print(f"| {row} | {speeds} | {statistics.median(ratios):.2f} | {min(ratios):.2f} to {max(ratios):.2f} |")
     print("\nPeak memory: " + ", ".join(f"{command} {peak:,.0f} MB" for command, peak in bench.peaks.items()))
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gets libtorch from the torch wheel into a cache outside the checkout, and links .libtorch to it.
+# Gets libtorch from the torch wheel, and WordNet, into a cache outside the checkout, and links .libtorch to it.
 # It also writes cargo.toml in that cache, for `cargo install --config`, and needs no checkout for that.
 # usage: scripts/setup.sh [--cuda]     (CUDA's libraries come unasked where nvidia-smi sees a GPU)
 set -euo pipefail
@@ -35,5 +35,19 @@ if [ ! -e "$wheels/has-$flavour" ]; then
   rm -rf "$wheels"
   mv "$staging/wheels" "$wheels"
 fi
+
+# Debian's package, unpacked with lists of its own so that no root is needed. Only `incong paraphrase` reads it.
+get_wordnet() (
+  staging=$(mktemp -d "$cache/staging.XXXXXX") && trap 'rm -rf "$staging"' EXIT && cd "$staging" &&
+    mkdir -p lists/partial &&
+    apt=(apt-get -qq -o "Dir::State::Lists=$staging/lists" -o "Dir::Cache=$staging" -o "APT::Sandbox::User=$(id -un)") &&
+    { "${apt[@]}" update; "${apt[@]}" download wordnet-base; } &&
+    dpkg -x wordnet-base*.deb . && mv usr/share/wordnet "$cache/wordnet"
+)
+if [ ! -d "${WNSEARCHDIR:-$cache/wordnet}" ] && [ ! -d /usr/share/wordnet ]; then
+  echo "setup: installing WordNet into $cache/wordnet" >&2
+  get_wordnet >&2 || echo "setup: warning: WordNet was not installed: docs/paraphrases.md says how to get it" >&2
+fi
+
 printf '[env]\nLIBTORCH = "%s"\n' "$wheels/torch" > "$cache/cargo.toml"
 [ ! -e scripts/setup.sh ] || [ "$(readlink .libtorch)" = "$wheels/torch" ] || ln -sfn "$wheels/torch" .libtorch

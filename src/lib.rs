@@ -34,6 +34,8 @@ mod optim;
 
 mod encoder;
 
+mod paraphrase;
+
 mod features;
 
 mod model;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::options::Hardware;
+use super::options::Scoring;
 use super::reading::Reading;
 use crate::dataset::Split;
 use crate::eval::Job;
@@ -33,17 +33,17 @@ pub struct Arguments {
     #[arg(long)]
     no_shuffle: bool,
     #[command(flatten)]
-    hardware: Hardware,
+    scoring: Scoring,
     #[command(flatten)]
     reading: Reading,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let Self { data, split, reading, hardware: Hardware { device }, .. } = self;
+        let Self { data, split, reading, scoring, .. } = self;
         self.report.iter().try_for_each(|folder| report::files::check(folder))?;
         let mut evaluations = Vec::new();
-        Job { data, split, shuffle: !self.no_shuffle, reading: reading.resolve(), device }.evaluate(
+        Job { data, split, shuffle: !self.no_shuffle, reading: reading.resolve(), engine: scoring.engine() }.evaluate(
             &self.run,
             |evaluation| {
                 let line = serde_json::to_string(&evaluation)?;

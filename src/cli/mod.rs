@@ -5,6 +5,7 @@ mod completions;
 mod ensemble;
 mod eval;
 mod options;
+mod paraphrase;
 mod reading;
 mod score;
 mod train;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
+use crate::system::panics::unless_gpu_is_full;
 use crate::system::progress::note;
 
 /// Finds news articles whose headline does not match the body
@@ -41,6 +43,7 @@ enum Command {
     Ensemble(ensemble::Arguments),
     Eval(eval::Arguments),
     Score(score::Arguments),
+    Paraphrase(paraphrase::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -60,14 +63,23 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<()> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
     threads.use_current_thread().build_global().context("cannot start the threads")?;
-    match arguments.command {
+    let remedy = match arguments.command {
+        Command::Train(_) => {
+            "lower train.batch or train.body_tokens with --set, or vectors.batch while vectors are learned"
+        }
+        Command::Eval(_) | Command::Score(_) => "lower --batch-kb",
+        _ => "give --device cpu",
+    };
+    let outcome = unless_gpu_is_full(|| match arguments.command {
         Command::BuildDataset(command) => command.run(),
         Command::Train(command) => command.run(),
         Command::Ensemble(command) => command.run(),
         Command::Eval(command) => command.run(),
         Command::Score(command) => command.run(),
+        Command::Paraphrase(command) => command.run(),
         Command::Completions(command) => command.run(),
-    }
+    });
+    outcome.with_context(|| format!("the GPU is out of memory: {remedy}"))?
 }
 
 fn print(result: &str) -> Result<()> {

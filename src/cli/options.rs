@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use crate::config::Layers;
-use crate::nn::Device;
+use crate::model::BATCH_BYTES;
+use crate::nn::{Device, Precision};
+use crate::run::Engine;
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -23,6 +25,10 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().into(), value.trim().into()))
 }
 
+pub fn minutes(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&minutes| minutes > 0.0 && minutes <= 1e7).ok_or("give a number of minutes above 0")
+}
+
 impl Settings {
     pub fn layers(self) -> Layers {
         let seed = self.seed.map(|seed| ("seed".into(), seed.to_string()));
@@ -35,4 +41,28 @@ pub struct Hardware {
     /// auto, cpu, cuda or cuda:N
     #[arg(long, default_value = "auto")]
     pub device: Device,
+}
+
+#[derive(clap::Args)]
+pub struct Scoring {
+    #[command(flatten)]
+    hardware: Hardware,
+    /// What the products of weights are taken in
+    #[arg(long, default_value = "f32")]
+    precision: Precision,
+    /// The kilobytes of text that a model reads at a time, at most the default; fewer need less memory
+    #[arg(long, value_name = "N", default_value_t = MOST_KB, value_parser = clap::value_parser!(u16).range(1..=MOST_KB.into()))]
+    batch_kb: u16,
+}
+
+const MOST_KB: u16 = (BATCH_BYTES >> 10) as u16;
+
+impl Scoring {
+    pub fn engine(&self) -> Engine {
+        Engine {
+            device: self.hardware.device,
+            precision: self.precision,
+            batch_bytes: usize::from(self.batch_kb) << 10,
+        }
+    }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::options::Hardware;
+use super::options::Scoring;
 use super::reading::Reading;
 use crate::corpus::{Shard, Source};
 use crate::score::{Format, Job, OWN_FIELDS};
@@ -56,11 +56,8 @@ pub struct Arguments {
     /// Start again, though a long run into --out was broken off
     #[arg(long, conflicts_with = "resume")]
     overwrite: bool,
-    /// The arithmetic to score in
-    #[arg(long, default_value = "f32", value_parser = ["f32"])]
-    precision: String,
     #[command(flatten)]
-    hardware: Hardware,
+    scoring: Scoring,
     #[command(flatten)]
     reading: Reading,
 }
@@ -95,7 +92,7 @@ impl Arguments {
         if out.is_some() {
             interrupt::listen()?;
         }
-        let device = self.hardware.device;
-        Job { source, shard, run, device, false_alarms, out, format, top, report, resume, overwrite }.score()
+        let engine = self.scoring.engine();
+        Job { source, shard, run, engine, false_alarms, out, format, top, report, resume, overwrite }.score()
     }
 }

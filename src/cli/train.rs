@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::options::{Hardware, Settings};
+use super::options::{Hardware, Settings, minutes};
 use crate::model::{Architecture, Design};
+use crate::nn::Precision;
 use crate::report;
 use crate::system::interrupt;
 use crate::train::Job;
@@ -41,14 +44,13 @@ pub struct Arguments {
     /// Replace a run that is already there
     #[arg(long, conflicts_with = "resume")]
     overwrite: bool,
+    /// What the products of weights are taken in; bf16 is for a GPU
+    #[arg(long, default_value = "f32", value_parser = PossibleValuesParser::new(["f32", "bf16"]).try_map(|name| Precision::from_str(&name, false)))]
+    precision: Precision,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     hardware: Hardware,
-}
-
-fn minutes(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&minutes| minutes > 0.0 && minutes <= 1e7).ok_or("give a number of minutes above 0")
 }
 
 fn wrong_usage(message: &str) -> ! {
@@ -63,14 +65,14 @@ impl Arguments {
         } else if !is_graph && self.transformer.is_some() {
             wrong_usage("--transformer is for --model graph alone");
         }
-        let Self { data, max_minutes, resume, overwrite, hardware: Hardware { device }, .. } = self;
+        let Self { data, max_minutes, resume, overwrite, precision, hardware: Hardware { device }, .. } = self;
         let design = Design { model: self.model, ip: self.ip };
         let out = self.out.unwrap_or_else(|| Path::new("runs").join(design.name()));
         let (mut settings, began) = (self.settings.layers(), Instant::now());
         settings
             .values
             .extend(self.transformer.map(|name| ("graph.transformer".into(), toml::Value::from(name).to_string())));
-        let job = Job { design, data, out, settings, max_minutes, began, resume, overwrite, device };
+        let job = Job { design, data, out, settings, max_minutes, began, resume, overwrite, device, precision };
         interrupt::listen()?;
         super::print(&report::runs::trained(design, &job.out, &job.train()?))
     }

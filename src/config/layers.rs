@@ -29,8 +29,13 @@ impl Layers {
             if config.cleanse.ad_files != before.cleanse.ad_files {
                 config.cleanse.ad_files.iter_mut().for_each(|file| *file = folder.join(&file));
             }
-            if config.vectors.file != before.vectors.file && config.vectors.file != Path::new("") {
-                config.vectors.file = folder.join(&config.vectors.file);
+            for (file, before) in [
+                (&mut config.vectors.file, &before.vectors.file),
+                (&mut config.features.paraphrases, &before.features.paraphrases),
+            ] {
+                if file != before && file != Path::new("") {
+                    *file = folder.join(&file);
+                }
             }
             let transformer = folder.join(&config.graph.transformer);
             if ![&before.graph.transformer, ""].contains(&&*config.graph.transformer) && transformer.is_dir() {

@@ -188,6 +188,8 @@ settings! {
     FeaturesConfig {
         /// Whether our own columns follow Talos's.
         extra: bool = true,
+        /// What `paraphrase mine` wrote, for more columns; none if empty.
+        paraphrases: PathBuf = PathBuf::new(),
         /// Bounds memory: more are sampled.
         max_rows: usize = 150_000,
     }

@@ -33,7 +33,8 @@ fn trafilatura_header(head: &Head, fields: &Fields) -> Option<Header> {
 
 pub fn rows(head: Head, fields: &Fields) -> Result<Rows> {
     let (header, cell): (_, fn(&[u8]) -> _) = if let Some(needed) = fields.by_position() {
-        let usual = head.header(|names| Fields::default().missing(names, "column"));
+        let unnamed = Fields { headlines_only: fields.headlines_only, ..Fields::default() };
+        let usual = head.header(|names| unnamed.missing(names, "column"));
         let header = usual.ok().filter(|usual| usual.names.len() >= needed).or_else(|| head.numbered_header(needed));
         (header.with_context(|| format!("its first rows have fewer than {needed} columns"))?, <[u8]>::to_vec)
     } else if let Some(header) = authors_header(&head, fields) {

@@ -13,12 +13,14 @@ pub enum Field {
     Label,
     Type,
     Implanted,
+    Cluster,
+    Date,
 }
 
 impl Field {
-    pub const ALL: [Field; 9] = {
+    pub const ALL: [Field; 11] = {
         use Field::*;
-        [Id, Headline, Body, Category, Outlet, Url, Label, Type, Implanted]
+        [Id, Headline, Body, Category, Outlet, Url, Label, Type, Implanted, Cluster, Date]
     };
 
     /// Best first.
@@ -35,6 +37,10 @@ impl Field {
             Field::Label => &["label"],
             Field::Type => &["type"],
             Field::Implanted => &["implanted"],
+            Field::Cluster => &["cluster", "cluster_id", "story_id"],
+            Field::Date => {
+                &["date", "date_publish", "publish_date", "publishing_date", "published", "timestamp", "일자"]
+            }
         }
     }
 
@@ -52,16 +58,23 @@ pub struct Fields {
     pub kept: Vec<String>,
     /// A record must have a label.
     pub labelled: bool,
+    /// A record is a headline, perhaps with a cluster or a date, and no body.
+    pub headlines_only: bool,
 }
 
 impl Fields {
     /// Best first.
     pub fn names(&self, field: Field) -> impl Iterator<Item = &str> {
         let named = self.named[field as usize].as_deref();
-        named.into_iter().chain(field.usual_names().iter().copied().filter(move |_| named.is_none()))
+        let is_read = match field {
+            Field::Body => !self.headlines_only,
+            Field::Cluster | Field::Date => self.headlines_only,
+            _ => true,
+        };
+        named.into_iter().chain(field.usual_names().iter().copied().filter(move |_| is_read && named.is_none()))
     }
 
-    fn has(&self, field: Field, keys: &[String]) -> bool {
+    pub fn has(&self, field: Field, keys: &[String]) -> bool {
         self.names(field).any(|name| locate(keys, name).is_some())
     }
 
@@ -80,7 +93,9 @@ impl Fields {
 
     /// Names the first field that `keys` lack. `noun` is what the format calls a field.
     pub fn missing(&self, keys: &[String], noun: &str) -> Option<String> {
-        let mut needed = [Field::Headline, Field::Body].into_iter().chain(self.labelled.then_some(Field::Label));
+        let named = [Field::Cluster, Field::Date].into_iter().filter(|&field| self.named[field as usize].is_some());
+        let others = [(!self.headlines_only).then_some(Field::Body), self.labelled.then_some(Field::Label)];
+        let mut needed = [Field::Headline].into_iter().chain(others.into_iter().flatten()).chain(named);
         let field = needed.find(|&field| !self.has(field, keys))?;
         let (name, names) = (field.name(), Vec::from_iter(self.names(field)).join(", "));
         let or_number = if noun == "column" { ", or gives its number" } else { "" };
@@ -92,8 +107,9 @@ impl Fields {
 
     /// The columns that a table needs, if it needs no header.
     pub fn by_position(&self) -> Option<usize> {
-        let [headline, body] = [Field::Headline, Field::Body].map(|field| number(self.names(field).next()?));
-        Some(headline?.max(body?))
+        let [headline, body, cluster] =
+            [Field::Headline, Field::Body, Field::Cluster].map(|field| number(self.names(field).next()?));
+        Some(headline?.max(if self.headlines_only { cluster.unwrap_or(0) } else { body? }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod cleanse;
 mod csv;
+mod date;
 mod delimited;
 mod fields;
 pub mod fnc;
@@ -29,13 +30,13 @@ pub use inputs::Unreadable;
 pub use label::{Fault, Label};
 pub use reader::{Position, Reader, Shard};
 use serde_json::value::RawValue;
-pub use source::{Reading, Source};
+pub use source::{Reading, Source, name as source_name};
 pub use stream::open_text;
 
 use crate::text;
 
 /// The most bytes of text in one record.
-const MAX_RECORD_BYTES: usize = 8 << 20;
+pub const MAX_RECORD_BYTES: usize = 8 << 20;
 
 /// A headline and the paragraphs of its body.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,16 +74,19 @@ pub struct Record {
     pub category: Option<String>,
     pub outlet: Option<String>,
     pub url: Option<String>,
+    /// With [`Fields::headlines_only`]: the story that it tells, and else its date, as a count of days.
+    pub cluster: Option<String>,
+    pub day: Option<i32>,
     /// Always there if the source is labelled.
     pub label: Option<Label>,
     /// One for each of [`Fields::kept`].
     pub kept: Vec<Option<Box<RawValue>>>,
 }
 
-fn not_utf8() -> String {
+pub fn not_utf8() -> String {
     "the text is not valid UTF-8: name its encoding with --encoding, or save the file as UTF-8".into()
 }
 
-fn too_long() -> String {
+pub fn too_long() -> String {
     format!("the record is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20)
 }

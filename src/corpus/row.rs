@@ -94,7 +94,7 @@ impl Raw {
             Some(encoding) if !matches!(self, Self::Page(_)) && is_garbled() => {
                 Err(format!("the text is not valid {}: is --encoding right?", encoding.name()))
             }
-            _ => values.into_record(file, place, fields.labelled),
+            _ => values.into_record(file, place, fields),
         }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::fields::{excerpt, locate};
 use super::literal::listed_texts;
-use super::{Article, Field, Fields, Label, Record, json, not_utf8};
+use super::{Article, Field, Fields, Label, Record, date, json, not_utf8};
 use crate::text::tidy;
 
 const MAX_PARAGRAPHS: usize = 10_000;
@@ -118,6 +118,9 @@ pub struct Values {
     pub label: String,
     pub kind: String,
     pub implanted: String,
+    /// None if the record has no such field.
+    pub cluster: Option<String>,
+    pub date: String,
     pub kept: Vec<Option<Box<RawValue>>>,
 }
 
@@ -150,18 +153,20 @@ impl Values {
             label: any(Field::Label)?,
             kind: any(Field::Type)?,
             implanted: any(Field::Implanted)?,
+            cluster: fields.has(Field::Cluster, keys).then(|| any(Field::Cluster)).transpose()?,
+            date: any(Field::Date)?,
             kept: kept.collect::<Result<_, _>>()?,
         })
     }
 
-    pub fn into_record(self, file: &str, place: u64, labelled: bool) -> Result<Record, String> {
+    pub fn into_record(self, file: &str, place: u64, fields: &Fields) -> Result<Record, String> {
         let article = self.tokenised.unwrap_or_else(|| Article::new(&self.headline, &self.body));
         if article.headline.is_empty() {
             return Err("the headline is empty".into());
         }
         match article.paragraphs.len() {
-            0 => return Err("the body is empty".into()),
-            1..=MAX_PARAGRAPHS => {}
+            0 if !fields.headlines_only => return Err("the body is empty".into()),
+            0..=MAX_PARAGRAPHS => {}
             count => return Err(format!("the body has {count} paragraphs, over the limit of {MAX_PARAGRAPHS}")),
         }
         let label = Label::parse(&self.label, &self.kind, &self.implanted, article.paragraphs.len());
@@ -175,10 +180,17 @@ impl Values {
             category: given(&self.category),
             outlet: outlets.into_iter().find_map(|name| given(name?.trim_start_matches("www."))),
             url: given(&self.url),
-            label: if labelled { Some(label?) } else { label.ok() },
+            day: given(&self.date).filter(|_| self.cluster.is_none()).map(|date| date::day(&date)).transpose()?,
+            cluster: self.cluster.map(|cluster| given(whole(&cluster)).ok_or("the cluster is empty")).transpose()?,
+            label: if fields.labelled { Some(label?) } else { label.ok() },
             kept: self.kept,
         })
     }
+}
+
+/// pandas writes whole numbers as 1.0 in a column that has gaps.
+fn whole(name: &str) -> &str {
+    name.strip_suffix(".0").filter(|number| number.parse::<i64>().is_ok()).unwrap_or(name)
 }
 
 fn host(url: &str) -> Option<&str> {

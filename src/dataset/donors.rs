@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::store::Store;
+use super::tally::forget_rare;
 use crate::config::DonorChoice;
 use crate::system::random::Rng;
 use crate::text::{Ragged, fold, for_each_word};
@@ -53,19 +54,21 @@ fn topics(store: &Store) -> (Ragged, Ragged) {
         }
         counts
     };
-    let mut holders = HashMap::<u64, u32>::default();
+    let mut holders = HashMap::<u64, u64>::default();
     if (0..store.len()).any(|article| category(article).is_none()) {
         for block in Vec::from_iter(0..store.len()).chunks(4096) {
             let counted: Vec<_> = block.par_iter().map(|&article| counts(article)).collect();
             counted.iter().flat_map(HashMap::keys).for_each(|&word| *holders.entry(word).or_default() += 1);
+            forget_rare(&mut holders);
         }
     }
     let keywords = |article| {
-        let weight = |(word, count): (u64, u32)| {
-            (f64::from(count) * (store.len() as f64 / f64::from(holders[&word])).ln(), word)
-        };
+        let weight =
+            |(word, count): (u64, u32)| (f64::from(count) * (store.len() as f64 / holders[&word] as f64).ln(), word);
         // A word of one article finds no donor, and a word of most articles is no topic.
-        let telling = |(word, _): &(u64, u32)| (2..=store.len() / 2).contains(&(holders[word] as usize));
+        let telling = |(word, _): &(u64, u32)| {
+            holders.get(word).is_some_and(|count| (2..=store.len() as u64 / 2).contains(count))
+        };
         let mut words: Vec<_> = counts(article).into_iter().filter(telling).map(weight).collect();
         words.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         words.iter().take(KEYWORDS).map(|word| word.1 as u32).collect()

@@ -6,6 +6,7 @@ pub mod transformer;
 pub mod vectors;
 
 use rayon::prelude::*;
+use tch::Tensor;
 
 use crate::dataset::Texts;
 use crate::text::Tokenizer;
@@ -16,8 +17,8 @@ const COUNTED_WORDS: u64 = 8_000_000;
 pub trait Learner {
     fn steps(&self) -> u64;
 
-    /// `progress` runs from 0 to 1. Gives the loss.
-    fn step(&mut self, step: u64, progress: f64) -> f64;
+    /// `progress` runs from 0 to 1. Gives the loss, which is still on the device.
+    fn step(&mut self, step: u64, progress: f64) -> Tensor;
 }
 
 /// How common each token is, in a sample of the training split.

@@ -79,7 +79,7 @@ impl Learner for Skipgram<'_> {
         self.lines[0].div_ceil(self.lines[1]) as u64
     }
 
-    fn step(&mut self, step: u64, progress: f64) -> f64 {
+    fn step(&mut self, step: u64, progress: f64) -> Tensor {
         let mut rng = rng(self.config.seed, "skip-gram batches", step);
         let (mut ids, rows) = self.draw(&mut rng).distinct();
         let (pool, contexts) = (rows.row(rows.len() - 1), ids.len() as u32);
@@ -98,7 +98,7 @@ impl Learner for Skipgram<'_> {
         }
         let positives = labels.iter().sum::<f32>();
         if positives == 0.0 {
-            return 0.0;
+            return Tensor::from(0.0);
         }
         ids.extend(Vec::from_iter(ids.iter().map(|id| id + self.tokenizer.len() as u32)));
         let mut pass = Pass::training(&self.weights, rng);
@@ -108,6 +108,6 @@ impl Learner for Skipgram<'_> {
         let loss = logits.binary_cross_entropy_with_logits(&labels, Some(&weights), None, Reduction::Sum);
         let rate = RATE * rate_factor(Schedule::Linear, progress);
         self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], (Clip::Global, f64::MAX));
-        loss.double_value(&[]) / f64::from(positives)
+        loss.detach() / f64::from(positives)
     }
 }

@@ -84,7 +84,7 @@ impl Learner for StaticVectors<'_> {
         vectors.steps.min((vectors.epochs * texts / vectors.batch.min(texts)) as u64)
     }
 
-    fn step(&mut self, step: u64, progress: f64) -> f64 {
+    fn step(&mut self, step: u64, progress: f64) -> Tensor {
         let mut rng = rng(self.config.seed, "vector batches", step);
         let (ids, bags) = self.bags(&mut rng).distinct();
         let mut pass = Pass::training(&self.weights, rng);
@@ -98,6 +98,6 @@ impl Learner for StaticVectors<'_> {
         let loss = (totals / 2.0 - (&units[0] * &units[1]).sum_dim_intlist(1, false, None) * SHARPNESS).mean(None);
         let rate = self.config.vectors.learning_rate * rate_factor(Schedule::Linear, progress);
         self.adam.update(&self.weights, &pass.backward(&loss), step, [rate; 2], (Clip::Global, f64::MAX));
-        loss.double_value(&[])
+        loss.detach()
     }
 }

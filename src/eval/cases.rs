@@ -101,7 +101,9 @@ impl Cases {
         let article = |at| self.article(headline_of(at), at);
         while scores.len() < count {
             interrupt::check()?;
-            scores.extend(detector.score(&Vec::from_iter((scores.len()..count).take(512).map(article))));
+            scores.extend(
+                detector.score(&Vec::from_iter((scores.len()..count).take(detector.block_bytes / 2048).map(article))),
+            );
             progress.show(scores.len() as f64 / count as f64, format!("scored {} of {count} articles", scores.len()));
         }
         Ok(scores)

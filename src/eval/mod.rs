@@ -20,8 +20,8 @@ pub use self::metrics::Scored;
 use crate::corpus::Reading;
 use crate::dataset::Split;
 use crate::model::Design;
-use crate::nn::Device;
-use crate::run::{Detector, Run, Score};
+use crate::nn::Precision;
+use crate::run::{Detector, Engine, Run, Score};
 use crate::system::progress::note;
 
 /// Stands for the name of a run.
@@ -34,7 +34,7 @@ pub struct Job {
     /// Whether to score the articles again under shuffled headlines.
     pub shuffle: bool,
     pub reading: Reading,
-    pub device: Device,
+    pub engine: Engine,
 }
 
 #[derive(Serialize)]
@@ -44,6 +44,8 @@ pub struct Evaluation {
     pub design: Design,
     pub data: String,
     pub examples: usize,
+    /// What it was scored in.
+    pub arithmetic: Precision,
     #[serde(flatten)]
     pub figures: Figures,
     pub threshold: f64,
@@ -76,7 +78,7 @@ impl Job {
         if let ([], Some(data)) = (runs, &self.data) {
             let cases = Cases::open(data, self.split, &self.reading)?;
             cases.warn_if_not_english();
-            return take(self.measure(BUILT_IN.into(), &Detector::built_in(self.device)?, &Ground::new(cases))?);
+            return take(self.measure(BUILT_IN.into(), &self.engine.open(None)?, &Ground::new(cases))?);
         }
         for runs in runs.iter().map(open).collect::<Result<Vec<_>>>()?.chunk_by(|a, b| a.0 == b.0) {
             let ground = Ground::new(Cases::open(&runs[0].0, self.split, &self.reading)?);
@@ -84,7 +86,7 @@ impl Job {
                 ground.cases.warn_if_foreign(run);
                 take(self.measure(
                     run.folder.display().to_string(),
-                    &Detector::open(&run.folder, self.device)?,
+                    &self.engine.open(Some(&run.folder))?,
                     &ground,
                 )?)?;
             }
@@ -112,6 +114,7 @@ impl Job {
             design: detector.design,
             data: cases.path.display().to_string(),
             examples: scores.len(),
+            arithmetic: self.engine.precision,
             figures: Figures::new(&scored(&scores), Some(threshold)),
             threshold,
             headline_auroc: Scored::from_iter(headlines).auroc(),

@@ -2,6 +2,7 @@
 
 mod extra;
 mod lexicon;
+pub mod paraphrases;
 mod side;
 mod svd;
 mod talos;
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 use tch::Tensor;
 
 use self::extra::Extra;
+use self::paraphrases::Paraphrases;
 use self::side::Side;
 use self::terms::Terms;
 use crate::config::Config;
@@ -38,6 +40,7 @@ pub fn stored<'a>(tensors: &'a Stored, name: &str) -> Result<&'a Tensor> {
 pub struct Features {
     terms: Terms,
     extra: bool,
+    paraphrases: Option<Paraphrases>,
     math: Vectors,
     /// Of each n-gram of the lexicon, in `gram_idf` and `svd`.
     places: HashMap<u64, u32>,
@@ -51,9 +54,13 @@ pub struct Features {
 }
 
 impl Features {
+    pub fn are_english(texts: &Texts) -> bool {
+        !is_tokenised(texts.lines(0)[0]) && terms::is_english(texts)
+    }
+
     /// What a run stores, given the word vectors.
     pub fn fit(texts: &Texts, tokenizer: Tokenizer, vectors: Tensor, seed: u64) -> Stored {
-        let english = !is_tokenised(texts.lines(0)[0]) && terms::is_english(texts);
+        let english = Self::are_english(texts);
         let Frequencies { shares, idf } = Frequencies::count(texts, &tokenizer);
         let (vectors, idf) = (vectors.to(tch::Device::Cpu), Tensor::from_slice(&idf));
         let weights = Tensor::from_slice(&shares) * &idf;
@@ -71,6 +78,7 @@ impl Features {
         Ok(Self {
             terms: Terms::new(tokenizer, to_vec(english?) == [1.0]),
             extra: config.features.extra,
+            paraphrases: tensors.get(paraphrases::NAME).map(Paraphrases::new).transpose()?,
             math: Vectors(Isa::best()),
             places: Vec::<i64>::try_from(keys?)?.into_iter().map(|key| key as u64).zip(0..).collect(),
             gram_idf: to_vec(gram_idf?),
@@ -105,6 +113,7 @@ impl Features {
             if let (Some(ours), Some(theirs)) = (ours, theirs) {
                 extra::columns(self, [headline, body], [ours, theirs], &mut row);
             }
+            self.paraphrases.iter().for_each(|paraphrases| paraphrases.columns(headline, body, &mut row));
             row
         };
         let tokens = headlines.iter().chain(&bodies).map(|(_, side)| side.tokens.len()).sum();

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use super::side::Side;
-use super::terms::{Bag, shared, stem};
+use super::terms::{Bag, shared};
 use super::{Features, ratio};
+use crate::text::english::stem;
 
 /// Words that hedge or refute. "Not" is a stop word, and words of one stem count alike.
 const DOUBTING: [&str; 15] = [

@@ -1,10 +1,9 @@
 //! The terms that features count: stems in English, and the run's tokens in any other language.
 
-use rust_stemmers::{Algorithm, Stemmer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::dataset::Texts;
-use crate::text::english::is_stop_word;
+use crate::text::english::{for_each_stem, is_stop_word};
 use crate::text::{Tokenizer, fold, for_each_word};
 
 /// As a share of the words. Other languages have a few of them by chance, such as "a", "in" and "no".
@@ -23,10 +22,6 @@ pub fn is_english(texts: &Texts) -> bool {
         });
     }
     stop_words > LEAST_STOP_WORDS * words
-}
-
-pub fn stem(word: &str) -> u64 {
-    xxh3_64(Stemmer::create(Algorithm::English).stem(word).as_bytes())
 }
 
 pub struct Terms {
@@ -53,11 +48,7 @@ impl Terms {
             return tokens.iter().map(|id| xxh3_64(&id.to_le_bytes())).collect();
         }
         let mut terms = Vec::new();
-        for chunk in chunks {
-            for_each_word(&fold(chunk), |word| {
-                terms.extend((word.len() > 1 && has_letters(word) && !is_stop_word(word)).then(|| stem(word)))
-            });
-        }
+        chunks.iter().for_each(|chunk| for_each_stem(chunk, |stem| terms.push(stem)));
         terms
     }
 }

@@ -45,3 +45,14 @@ fn other_languages_lack_the_23_english_columns_and_any_text_gives_numbers() {
         assert!(row.len() == 738 && row.iter().all(|value| value.is_finite()), "{text:.20}");
     }
 }
+
+#[test]
+fn a_reworded_headline_still_matches_its_body() {
+    let mut features = fitted(|at| format!("The ferry {at} is in the harbour of island{}.", at % 7));
+    let rows = [(0, "get"), (0, "years"), (1, "sentenced"), (1, "years")];
+    let rows = rows.map(|(template, word)| [0, template, crate::text::english::stem(word) as i64]);
+    features.paraphrases = Some(Paraphrases::new(&Tensor::from_slice(rows.as_flattened())).unwrap());
+    let columns = |body| row(&features, "Forger gets nine years", body).split_off(752);
+    assert_eq!(columns("A forger was sentenced to nine years."), [2.0, 1.0, 0.25, 1.0]);
+    assert_eq!(columns("A forger was sentenced."), [2.0, 0.0, 0.0, 0.25]);
+}

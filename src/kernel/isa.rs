@@ -2,6 +2,9 @@
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Level {
+    /// AVX-512 with its products of bytes.
+    #[cfg(target_arch = "x86_64")]
+    Vnni,
     #[cfg(target_arch = "x86_64")]
     Avx512,
     #[cfg(target_arch = "x86_64")]
@@ -11,7 +14,11 @@ pub(super) enum Level {
 
 /// An instruction set that this processor has: holding one is the proof.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Isa(Level);
+pub struct Isa {
+    level: Level,
+    /// Whether weights are multiplied as bytes, which has no backward pass.
+    pub int8: bool,
+}
 
 impl Isa {
     /// Fastest first.
@@ -19,23 +26,35 @@ impl Isa {
         let mut levels = Vec::new();
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            levels.extend(is_x86_feature_detected!("avx512f").then_some(Level::Avx512));
+            let is_wide = is_x86_feature_detected!("avx512f");
+            let has_bytes = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
+            levels.extend((is_wide && has_bytes).then_some(Level::Vnni));
+            levels.extend(is_wide.then_some(Level::Avx512));
             levels.push(Level::Avx2);
         }
-        levels.into_iter().chain([Level::Portable]).map(Isa).collect()
+        levels.into_iter().chain([Level::Portable]).map(|level| Isa { level, int8: false }).collect()
     }
 
     pub fn best() -> Isa {
         Isa::available()[0]
     }
 
+    pub fn with_int8(self, int8: bool) -> Isa {
+        Isa { int8, ..self }
+    }
+
     pub(super) fn level(self) -> Level {
-        self.0
+        self.level
     }
 
     /// Runs `work` compiled for these instructions. Mark it, and all that it calls, `#[inline(always)]`.
     #[inline(always)]
     pub(super) fn vectorise<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx512vnni,avx512bw,avx512f,avx2,fma")]
+        fn vnni<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx512f,avx2,fma")]
         fn avx512<R>(work: impl FnOnce() -> R) -> R {
@@ -47,7 +66,9 @@ impl Isa {
             work()
         }
         // SAFETY: an `Isa` exists only for features that were detected.
-        match self.0 {
+        match self.level {
+            #[cfg(target_arch = "x86_64")]
+            Level::Vnni => unsafe { vnni(work) },
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { avx512(work) },
             #[cfg(target_arch = "x86_64")]

@@ -26,6 +26,35 @@ pub fn tanh(x: f32) -> f32 {
     1.0 - 2.0 / (1.0 + exp(2.0 * x))
 }
 
+/// With the error function of Abramowitz and Stegun's 7.1.26, which is within 2e-7.
+#[inline(always)]
+pub fn gelu(x: f32) -> f32 {
+    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
+    let t = 1.0 / (1.0 + 0.327_591_1 * z);
+    let series =
+        [-1.453_152, 1.421_413_8, -0.284_496_72, 0.254_829_6].iter().fold(1.061_405_4, |sum, term| sum * t + term);
+    let tail = 0.5 * t * series * exp(-z * z);
+    x * if x > 0.0 { 1.0 - tail } else { tail }
+}
+
+/// By halves: sixteen sums in a row would take longer than all the products before them.
+#[inline(always)]
+fn total(lanes: [f32; 16]) -> f32 {
+    // Else the compiler splits the loop that made the lanes into narrow vectors, to suit the halves.
+    let lanes = std::hint::black_box(lanes);
+    let four: [f32; 4] = std::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 4] + lanes[at + 12]));
+    (four[0] + four[2]) + (four[1] + four[3])
+}
+
+#[inline(always)]
+pub fn sum(values: &[f32]) -> f32 {
+    let ((blocks, rest), mut lanes) = (values.as_chunks::<16>(), [0.0; 16]);
+    for block in blocks {
+        add(&mut lanes, block);
+    }
+    total(lanes) + rest.iter().sum::<f32>()
+}
+
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
@@ -35,7 +64,7 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
             lanes[lane] += a[lane] * b[lane];
         }
     }
-    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+    total(lanes) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 #[inline(always)]

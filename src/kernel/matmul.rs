@@ -29,7 +29,7 @@ impl<'a> Matrix<'a> {
     }
 
     #[inline(always)]
-    fn row(&self, row: usize) -> &'a [f32] {
+    pub fn row(&self, row: usize) -> &'a [f32] {
         &self.values[row * self.stride..][..self.columns]
     }
 
@@ -42,7 +42,7 @@ impl<'a> Matrix<'a> {
 pub struct Packed {
     isa: Isa,
     panels: Buffer,
-    depth: usize,
+    pub depth: usize,
     columns: usize,
 }
 

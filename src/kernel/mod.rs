@@ -10,6 +10,7 @@ pub mod attention;
 mod buffer;
 pub mod convolution;
 pub mod gru;
+mod int8;
 mod isa;
 pub mod linear;
 mod math;
@@ -18,6 +19,7 @@ pub mod messages;
 pub mod rows;
 mod tensors;
 mod tile;
+pub mod transformer;
 mod vectors;
 
 pub use isa::Isa;

@@ -14,15 +14,27 @@ pub struct Dropout {
 }
 
 impl Dropout {
+    /// The shifts and factors of the finaliser of MurmurHash3, which ends with a shift of 16.
+    pub const ROUNDS: [(u32, u32); 2] = [(16, 0x85eb_ca6b), (13, 0xc2b2_ae35)];
+
+    /// The least hash of a value that is kept.
+    pub fn least(self) -> u32 {
+        (self.rate * f64::from(u32::MAX)) as u32
+    }
+
+    pub fn scale(self) -> f32 {
+        (1.0 / (1.0 - self.rate)) as f32
+    }
+
     #[inline(always)]
     fn apply(self, row: usize, values: &mut [f32]) {
-        let (least, scale) = ((self.rate * f64::from(u32::MAX)) as u32, (1.0 / (1.0 - self.rate)) as f32);
+        let (least, scale) = (self.least(), self.scale());
         let first = self.seed.wrapping_add((row * values.len()) as u32);
         for (at, value) in values.iter_mut().enumerate() {
-            // The finaliser of MurmurHash3.
             let mut hash = first.wrapping_add(at as u32);
-            hash = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
-            hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
+            for (by, factor) in Self::ROUNDS {
+                hash = (hash ^ (hash >> by)).wrapping_mul(factor);
+            }
             *value *= if hash ^ (hash >> 16) >= least { scale } else { 0.0 };
         }
     }

@@ -28,7 +28,7 @@ pub struct Tile {
 pub fn shape(isa: Isa) -> (usize, usize) {
     match isa.level() {
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512 => (8, VECTORS * __m512::LANES),
+        Level::Vnni | Level::Avx512 => (8, VECTORS * __m512::LANES),
         #[cfg(target_arch = "x86_64")]
         Level::Avx2 => (4, VECTORS * __m256::LANES),
         Level::Portable => (4, VECTORS * <[f32; 4]>::LANES),
@@ -95,7 +95,7 @@ impl Tile {
         }
         match isa.level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => by_shape!(__m512, 1 2 3 4 5 6 7 8),
+            Level::Vnni | Level::Avx512 => by_shape!(__m512, 1 2 3 4 5 6 7 8),
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => by_shape!(__m256, 1 2 3 4),
             Level::Portable => by_shape!([f32; 4], 1 2 3 4),

@@ -57,11 +57,11 @@ impl Network for Ahde {
         let logits = match &self.attention {
             Some([body_key, headline_key, v]) => {
                 let (keys, query_keys) = (pass.linear(&states, body_key), pass.linear(&headlines, headline_key));
-                pass.attend(Energy::Additive, [&states, &keys, &queries, &query_keys, v], &bodies, tokens.pairs)
+                pass.attend(Energy::Additive, [&states, &keys, &queries, &query_keys, v], &bodies, &tokens.pairs)
             }
             None => {
                 let unused = headlines.get(0).zeros_like();
-                pass.attend(Energy::Dot, [&states, &states, &queries, &headlines, &unused], &bodies, tokens.pairs)
+                pass.attend(Energy::Dot, [&states, &states, &queries, &headlines, &unused], &bodies, &tokens.pairs)
             }
         };
         logits + &self.bilinear.bias

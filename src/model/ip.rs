@@ -1,33 +1,32 @@
 //! The independent paragraph method (equation 6): each paragraph meets the headline alone, its sentences being
 //! the chunks, and the article gets the highest score.
 
-use super::{Matcher, Model, Verdict, probability};
+use rayon::prelude::*;
+
+use super::{Matcher, Model, Verdict, cost, probability};
 use crate::dataset::{Pairs, Story};
 use crate::text::sentences;
-
-/// Sentences compared at a time, which bounds memory however short they are.
-const SENTENCES: usize = 1 << 14;
 
 pub struct Ip<'a>(pub &'a dyn Matcher);
 
 impl Model for Ip<'_> {
-    fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
-        let (mut logits, mut pairs, mut waiting) = (Vec::new(), Pairs::default(), 0);
-        for story in stories {
-            for (place, paragraph) in story.paragraphs.iter().enumerate() {
-                if waiting >= SENTENCES {
-                    logits.extend(self.0.logits(&std::mem::take(&mut pairs)));
-                    waiting = 0;
+    fn judge_in_batches(&self, stories: &[Story], bytes: usize) -> Vec<Verdict> {
+        let split: Vec<Vec<_>> =
+            stories.par_iter().map(|story| story.paragraphs.iter().map(|text| sentences(text)).collect()).collect();
+        let (mut batches, mut room) = (Vec::<Pairs>::new(), 0);
+        for (story, paragraphs) in stories.iter().zip(split) {
+            for (place, chunks) in paragraphs.into_iter().enumerate() {
+                if room == 0 {
+                    batches.push(Pairs::default());
+                    room = bytes;
                 }
-                if place == 0 || waiting == 0 {
-                    pairs.headlines.push(story.headline);
-                }
-                let chunks = sentences(paragraph);
-                waiting += chunks.len();
+                let pairs = batches.last_mut().expect("one is open");
+                pairs.headlines.extend((place == 0 || pairs.pairs.is_empty()).then_some(story.headline));
+                room = room.saturating_sub(chunks.iter().map(|chunk| cost(chunk) + 32).sum());
                 pairs.push_body(chunks);
             }
         }
-        let mut scores = logits.into_iter().chain(self.0.logits(&pairs)).map(probability);
+        let mut scores = self.0.logits(&batches).into_iter().map(probability);
         let verdict = |story: &Story| {
             let paragraphs: Vec<f64> = scores.by_ref().take(story.paragraphs.len()).collect();
             Verdict {

@@ -17,13 +17,14 @@ mod whole;
 mod xgb;
 
 use serde::{Deserialize, Serialize};
+use tch::Tensor;
 
 pub use self::neural::Neural;
+pub use self::tokens::Tokens;
 use crate::config::Scope;
 use crate::dataset::{Pairs, Story};
 use crate::nn::Gradients;
 use crate::optim::sigmoid;
-use crate::system::batches;
 
 /// The text given to a model at a time: enough to keep its kernels busy, and little to hold.
 pub const BATCH_BYTES: usize = 1 << 20;
@@ -91,34 +92,38 @@ pub struct Verdict {
 
 /// What one batch teaches a network.
 pub struct Lesson {
-    pub loss: f64,
+    /// Still on the device, since to read it is to wait for the whole step.
+    pub loss: Tensor,
     pub gradients: Gradients,
     /// Unpadded.
     pub tokens: usize,
 }
 
 pub trait Model {
-    /// A story's verdict does not depend on the other stories.
-    fn judge(&self, stories: &[Story]) -> Vec<Verdict>;
+    /// Reads about `bytes` of text at a time, which bounds its memory. A verdict does not depend on the other stories.
+    fn judge_in_batches(&self, stories: &[Story], bytes: usize) -> Vec<Verdict>;
 
-    /// For any number of stories, in bounded memory.
-    fn judge_in_batches(&self, stories: &[Story]) -> Vec<Verdict> {
-        // Every piece of text also costs a fixed amount.
-        let bytes = |story: &Story| story.paragraphs.iter().chain([&story.headline]).map(|text| text.len() + 32).sum();
-        batches(stories, BATCH_BYTES, bytes).flat_map(|batch| self.judge(batch)).collect()
+    #[cfg(test)]
+    fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
+        self.judge_in_batches(stories, BATCH_BYTES)
     }
 }
 
 impl<M: Model> Model for &M {
-    fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
-        M::judge(self, stories)
+    fn judge_in_batches(&self, stories: &[Story], bytes: usize) -> Vec<Verdict> {
+        M::judge_in_batches(self, stories, bytes)
     }
+}
+
+/// In bytes of a batch. Every piece of text also costs a fixed amount.
+fn cost(text: &str) -> usize {
+    text.len() + 32
 }
 
 /// Compares headlines with bodies. Whatever does can read whole articles, or be wrapped in IP.
 pub trait Matcher {
-    /// For each pair, the log-odds that it is incongruent.
-    fn logits(&self, pairs: &Pairs) -> Vec<f32>;
+    /// For each pair of each batch, the log-odds that it is incongruent. No batch is empty.
+    fn logits(&self, batches: &[Pairs]) -> Vec<f32>;
 }
 
 /// In double precision, where high scores stay apart.

@@ -12,6 +12,7 @@ use super::{Architecture, Lesson, Matcher};
 use crate::config::{Config, ModelConfig};
 use crate::dataset::{Batch, Pairs};
 use crate::nn::{Builder, Pass, Weights, max_by_group, to_vec};
+use crate::system::ahead;
 use crate::system::random::Rng;
 use crate::text::Tokenizer;
 
@@ -20,12 +21,24 @@ pub(super) trait Network {
     fn logits(&self, pass: &mut Pass, words: &Tensor, tokens: &Tokens) -> Tensor;
 }
 
-pub struct Neural {
+/// The part of a model that turns text into ids, which other threads can do ahead of the network.
+pub struct Reader {
     tokenizer: Tokenizer,
-    network: Box<dyn Network>,
-    pub weights: Weights,
     pub(super) config: ModelConfig,
     body_tokens: usize,
+}
+
+impl Reader {
+    /// For training, which cuts long bodies.
+    pub fn read(&self, batch: &Batch) -> Tokens {
+        Tokens::new(&self.tokenizer, &batch.pairs, &self.config, self.body_tokens)
+    }
+}
+
+pub struct Neural {
+    pub reader: Reader,
+    network: Box<dyn Network>,
+    pub weights: Weights,
 }
 
 impl Neural {
@@ -43,32 +56,34 @@ impl Neural {
             _ => bail!("{architecture:?} is no dual encoder"),
         };
         let weights = builder.finish(tokenizer.len(), config.model.embedding)?;
-        Ok(Self { tokenizer, network, weights, config: config.model.clone(), body_tokens: config.train.body_tokens })
+        let reader = Reader { tokenizer, config: config.model.clone(), body_tokens: config.train.body_tokens };
+        Ok(Self { reader, network, weights })
     }
 
-    fn forward(&self, pass: &mut Pass, pairs: &Pairs, body_tokens: usize) -> (Tensor, usize) {
-        let tokens = Tokens::new(&self.tokenizer, pairs, &self.config, body_tokens);
-        let words = pass.embed(&self.weights.embedding, tokens.ids.clone(), self.config.dropout);
-        (self.network.logits(pass, &words, &tokens), tokens.chunks.values().len())
+    fn forward(&self, pass: &mut Pass, tokens: &Tokens) -> Tensor {
+        let words = pass.embed(&self.weights.embedding, tokens.ids.clone(), self.reader.config.dropout);
+        self.network.logits(pass, &words, tokens)
     }
 
-    pub fn learn(&self, batch: &Batch, rng: Rng) -> Lesson {
+    /// `tokens` are those that the reader made of `batch`.
+    pub fn learn(&self, batch: &Batch, tokens: &Tokens, rng: Rng) -> Lesson {
         let mut pass = Pass::training(&self.weights, rng);
-        let (mut logits, tokens) = self.forward(&mut pass, &batch.pairs, self.body_tokens);
+        let mut logits = self.forward(&mut pass, tokens);
         if batch.labels.len() < batch.examples.len() {
             logits = max_by_group(&logits, &pass.backend.indices(batch.examples.iter().copied()), batch.labels.len());
         }
         let [labels, weights] = [&batch.labels, &batch.weights].map(|values| pass.backend.tensor(values));
         let loss = logits.binary_cross_entropy_with_logits(&labels, Some(&weights), None, Reduction::Sum);
-        Lesson { gradients: pass.backward(&loss), loss: loss.double_value(&[]), tokens }
+        Lesson { gradients: pass.backward(&loss), loss: loss.detach(), tokens: tokens.chunks.values().len() }
     }
 }
 
 impl Matcher for Neural {
-    fn logits(&self, pairs: &Pairs) -> Vec<f32> {
-        if pairs.pairs.is_empty() {
-            return Vec::new();
-        }
-        to_vec(&self.forward(&mut Pass::scoring(self.weights.backend), pairs, usize::MAX).0)
+    fn logits(&self, batches: &[Pairs]) -> Vec<f32> {
+        let Reader { tokenizer, config, .. } = &self.reader;
+        let read = |pairs: &Pairs| Tokens::new(tokenizer, pairs, config, usize::MAX);
+        let logits = ahead(batches, read, |_, tokens| self.forward(&mut Pass::scoring(self.weights.backend), &tokens));
+        // Only now is a GPU waited for.
+        logits.iter().flat_map(to_vec).collect()
     }
 }

@@ -72,15 +72,9 @@ impl Shallow {
 }
 
 impl Matcher for Shallow {
-    fn logits(&self, pairs: &Pairs) -> Vec<f32> {
-        if pairs.pairs.is_empty() {
-            return Vec::new();
-        }
+    fn logits(&self, batches: &[Pairs]) -> Vec<f32> {
         let [slope, offset] = self.calibration;
-        self.classifier
-            .margins(&self.features.rows(pairs).0)
-            .into_iter()
-            .map(|margin| slope * margin + offset)
-            .collect()
+        let margins = batches.iter().flat_map(|pairs| self.classifier.margins(&self.features.rows(pairs).0));
+        margins.map(|margin| slope * margin + offset).collect()
     }
 }

@@ -7,11 +7,13 @@ use crate::config::{Config, ModelConfig, Start};
 use crate::dataset::Batch;
 use crate::kernel::Isa;
 use crate::nn::{Backend, Builder, init};
+use crate::optim::logit;
 use crate::system::random::rng;
 use crate::text::{Tokenizer, WordCounts, sentences};
 
 const WORDS: &str = "the ferry stays fares rise in spring rain fell on town . !";
-const REFERENCE: Backend = Backend::Libtorch(tch::Device::Cpu);
+const REFERENCE: Backend = Backend::REFERENCE;
+const BF16: Backend = Backend::Libtorch(tch::Device::Cpu, tch::Kind::BFloat16);
 
 fn tokenizer() -> Tokenizer {
     Tokenizer::learn(&WordCounts::new(WORDS.split(' ').map(|word| (word, 5))), &Default::default())
@@ -38,6 +40,10 @@ fn network_with(model: Architecture, backend: Backend, unit: bool) -> Neural {
     let config = Config { model: ModelConfig { start: Start::Random, ..sizes }, ..Default::default() };
     let table = init::gaussian(&mut rng(1, "table", 0), &[tokenizer().len(), 12], 2.0);
     Neural::new(model, &config, tokenizer(), Builder::fresh(backend, 1, table)).unwrap()
+}
+
+fn learn(neural: &Neural, batch: &Batch) -> Lesson {
+    neural.learn(batch, &neural.reader.read(batch), rng(1, "dropout", 0))
 }
 
 fn story() -> Story<'static> {
@@ -115,11 +121,26 @@ fn a_score_has_the_same_bits_beside_any_batch_mates() {
     };
     let mut crowd = Vec::from_iter((0..12).map(mate));
     crowd.insert(7, story());
-    for (isa, model) in Isa::available().into_iter().flat_map(|isa| NETWORKS.map(|model| (isa, model))) {
+    for (isa, model) in Isa::available()
+        .into_iter()
+        .chain([Isa::best().with_int8(true)])
+        .flat_map(|isa| NETWORKS.map(|model| (isa, model)))
+    {
         let neural = network(model, Backend::Kernels(isa));
         for wrapped in [false, true].map(|ip| Design { model, ip }.wrap(&neural)) {
             let alone = Vec::from_iter(crowd.chunks(1).flat_map(|story| wrapped.judge(story)));
-            assert!(wrapped.judge_in_batches(&crowd) == alone, "{model:?} {isa:?}");
+            assert!(wrapped.judge_in_batches(&crowd, 200_000) == alone, "{model:?} {isa:?}");
+        }
+    }
+}
+
+#[test]
+fn int8_on_each_instruction_set_and_bf16_come_near_to_f32() {
+    for model in NETWORKS {
+        let score = |backend| whole::Whole(&network(model, backend)).judge(&[story()])[0].score;
+        for backend in Isa::available().into_iter().map(|isa| Backend::Kernels(isa.with_int8(true))).chain([BF16]) {
+            let error = (logit(score(backend)) - logit(score(REFERENCE))).abs();
+            assert!((1e-6..0.1).contains(&error), "{model:?} on {backend:?} is off by {error}");
         }
     }
 }
@@ -144,9 +165,11 @@ fn both_paths_learn_the_same_from_a_batch() {
     };
     let batch = Batch { pairs, examples: vec![0, 1, 2], labels: vec![0.0, 1.0, 1.0], weights: vec![0.5, 0.25, 0.25] };
     for model in NETWORKS {
-        let learn = |backend| network(model, backend).learn(&batch, rng(1, "dropout", 0));
-        let [ours, theirs] = [Backend::Kernels(Isa::best()), REFERENCE].map(learn);
-        assert!((ours.loss / theirs.loss - 1.0).abs() < 1e-5, "{model:?}");
+        let backends = [Backend::Kernels(Isa::best()), REFERENCE, BF16];
+        let [ours, theirs, mixed] = backends.map(|backend| learn(&network(model, backend), &batch));
+        assert!(ours.loss.allclose(&theirs.loss, 1e-5, 0.0, false), "{model:?}");
+        let error = (&mixed.gradients.rows - &theirs.gradients.rows).norm() / theirs.gradients.rows.norm();
+        assert!((1e-5..0.2).contains(&error.double_value(&[])), "{model:?} in bf16 is off by {error}");
         assert_eq!(ours.tokens, 3 + 1 + 9 + 6 + 1 + 2);
         let [ours, theirs] =
             [ours, theirs].map(|lesson| lesson.gradients.dense.into_iter().chain([lesson.gradients.rows]));
@@ -160,9 +183,9 @@ fn both_paths_learn_the_same_from_a_batch() {
 #[test]
 fn an_article_with_one_label_is_learned_through_its_highest_paragraph() {
     let mut neural = network(Architecture::Rde, Backend::Kernels(Isa::best()));
-    neural.config.dropout = 0.0;
+    neural.reader.config.dropout = 0.0;
     let mut batch = Batch { weights: vec![1.0], ..Batch::default() };
     batch.push_story(story(), true, true);
     let highest = ip::Ip(&neural).judge(&[story()])[0].score;
-    assert!((neural.learn(&batch, rng(1, "dropout", 0)).loss + highest.ln()).abs() < 1e-5);
+    assert!((learn(&neural, &batch).loss.double_value(&[]) + highest.ln()).abs() < 1e-5);
 }

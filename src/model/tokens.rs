@@ -6,7 +6,7 @@ use crate::config::ModelConfig;
 use crate::dataset::Pairs;
 use crate::text::{Ragged, Tokenizer};
 
-pub struct Tokens<'a> {
+pub struct Tokens {
     /// The distinct tokens.
     pub ids: Vec<u32>,
     /// Every headline, then every chunk of a body, as places in `ids`.
@@ -14,12 +14,12 @@ pub struct Tokens<'a> {
     /// The rows of `chunks` that make up each headline, and then each body.
     pub texts: Ragged,
     pub headlines: usize,
-    pub pairs: &'a [[u32; 2]],
+    pub pairs: Vec<[u32; 2]>,
 }
 
-impl<'a> Tokens<'a> {
+impl Tokens {
     /// A body is cut at `body_tokens`, and chunks as the config says.
-    pub fn new(tokenizer: &Tokenizer, pairs: &'a Pairs, config: &ModelConfig, body_tokens: usize) -> Self {
+    pub fn new(tokenizer: &Tokenizer, pairs: &Pairs, config: &ModelConfig, body_tokens: usize) -> Self {
         let &ModelConfig { chunk_tokens, max_chunks, .. } = config;
         let (most, longest) = if max_chunks > 0 { (max_chunks, chunk_tokens) } else { (usize::MAX, usize::MAX) };
         let encode = |texts: &[&str], mut left: usize| {
@@ -40,7 +40,7 @@ impl<'a> Tokens<'a> {
             text.rows().for_each(|chunk| chunks.push(chunk.iter().copied()));
         }
         let (ids, chunks) = chunks.distinct();
-        Self { ids, chunks, texts, headlines: pairs.headlines.len(), pairs: &pairs.pairs }
+        Self { ids, chunks, texts, headlines: pairs.headlines.len(), pairs: pairs.pairs.clone() }
     }
 
     /// Each text as one sequence, for a network that knows no chunks.

@@ -36,6 +36,18 @@ impl FromStr for Device {
     }
 }
 
+/// What the products of weights are taken in. Weights, gradients and losses stay in 32-bit floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    #[default]
+    F32,
+    /// On the CPU, and not for training
+    Int8,
+    /// On a GPU
+    Bf16,
+}
+
 enum Cuda {
     NoDriver,
     NoLibraries(String),
@@ -63,17 +75,42 @@ static CUDA: LazyLock<Cuda> = LazyLock::new(|| {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Backend {
     Kernels(Isa),
-    /// A GPU; or the CPU, as the reference that the kernels are tested against.
-    Libtorch(tch::Device),
+    /// With the type that products are taken in.
+    Libtorch(tch::Device, Kind),
 }
 
 impl Backend {
+    /// What the kernels are tested against. It is also the code that runs on a GPU.
+    #[cfg(test)]
+    pub const REFERENCE: Self = Self::Libtorch(tch::Device::Cpu, Kind::Float);
+
+    pub fn open_in(device: Device, precision: Precision) -> Result<Self> {
+        let device = if (device, precision) == (Device::Auto, Precision::Int8) { Device::Cpu } else { device };
+        Ok(match (Self::open(device)?, precision) {
+            (backend, Precision::F32) => backend,
+            (Self::Kernels(isa), Precision::Int8) => Self::Kernels(isa.with_int8(true)),
+            (Self::Libtorch(device, _), Precision::Bf16) => Self::Libtorch(device, Kind::BFloat16),
+            (_, Precision::Int8) => bail!("--precision int8 is for the CPU: on a GPU, give bf16"),
+            (_, Precision::Bf16) => bail!("--precision bf16 is for a GPU, and none is in use"),
+        })
+    }
+
+    /// For a network so narrow that rounding would save no time.
+    pub fn without_int8(self) -> Self {
+        if let Self::Kernels(isa) = self { Self::Kernels(isa.with_int8(false)) } else { self }
+    }
+
+    /// An operand of a product, in its type. The weights stay 32-bit floats, and so do their gradients.
+    pub fn operand(self, tensor: &Tensor) -> Tensor {
+        if let Self::Libtorch(_, kind) = self { tensor.to_kind(kind) } else { tensor.shallow_clone() }
+    }
+
     pub fn open(device: Device) -> Result<Self> {
         let cpu = Backend::Kernels(Isa::best());
         let backend = match device {
             Device::Cpu => cpu,
             Device::Auto => match &*CUDA {
-                Cuda::Gpus(1..) => Backend::Libtorch(tch::Device::Cuda(0)),
+                Cuda::Gpus(1..) => Backend::Libtorch(tch::Device::Cuda(0), Kind::Float),
                 Cuda::NoLibraries(cause) => {
                     note(format!("warning: using the CPU, since {cause}"));
                     cpu
@@ -85,7 +122,7 @@ impl Backend {
                 Cuda::NoLibraries(cause) => bail!("cannot use cuda:{number}: {cause}"),
                 Cuda::Gpus(count) => {
                     ensure!(number < *count, "cannot use cuda:{number}: CUDA sees {count} GPUs, numbered from 0");
-                    Backend::Libtorch(tch::Device::Cuda(number))
+                    Backend::Libtorch(tch::Device::Cuda(number), Kind::Float)
                 }
             },
         };
@@ -97,12 +134,15 @@ impl Backend {
     pub fn device(self) -> tch::Device {
         match self {
             Backend::Kernels(_) => tch::Device::Cpu,
-            Backend::Libtorch(device) => device,
+            Backend::Libtorch(device, _) => device,
         }
     }
 
     pub fn name(self) -> String {
         match self.device() {
+            tch::Device::Cuda(number) if matches!(self, Self::Libtorch(_, Kind::BFloat16)) => {
+                format!("cuda:{number} in bf16")
+            }
             tch::Device::Cuda(number) => format!("cuda:{number}"),
             _ => "cpu".into(),
         }
@@ -115,12 +155,21 @@ impl Backend {
         }
     }
 
+    /// A copy from pinned memory joins the GPU's queue, where one from any other would wait for it to empty. libtorch
+    /// keeps the pinned block from other use until the copy is done.
+    fn upload(self, tensor: Tensor) -> Tensor {
+        match self.device() {
+            tch::Device::Cpu => tensor,
+            device => tensor.internal_pin_memory(device).to_device_(device, tensor.kind(), true, false),
+        }
+    }
+
     pub fn tensor(self, values: &[f32]) -> Tensor {
-        Tensor::from_slice(values).to(self.device())
+        self.upload(Tensor::from_slice(values))
     }
 
     pub fn indices(self, values: impl IntoIterator<Item = usize>) -> Tensor {
-        Tensor::from_slice(&Vec::from_iter(values.into_iter().map(|value| value as i64))).to(self.device())
+        self.upload(Tensor::from_slice(&Vec::from_iter(values.into_iter().map(|value| value as i64))))
     }
 
     /// Holds anything until it is filled.
@@ -131,4 +180,9 @@ impl Backend {
 
 pub fn to_vec(tensor: &Tensor) -> Vec<f32> {
     floats(&tensor.to(tch::Device::Cpu).contiguous()).to_vec()
+}
+
+/// The steps from one reading of the loss to the next. On a GPU a reading waits for all that has been asked of it.
+pub fn read_every(loss: &Tensor) -> u64 {
+    if loss.device().is_cuda() { 32 } else { 1 }
 }

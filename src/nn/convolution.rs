@@ -1,6 +1,6 @@
 //! Convolution with the max over time: our kernel on the CPU, and cuDNN through libtorch on a GPU.
 
-use tch::Tensor;
+use tch::{Kind, Tensor};
 
 use super::{Backend, Pass, max_by_group};
 use crate::kernel::convolution::Convolution;
@@ -32,7 +32,11 @@ fn in_libtorch(backend: Backend, words: &Tensor, weights: &Tensor, texts: &Ragge
         line.extend(text.iter().map(|&token| token as usize).chain(std::iter::repeat_n(zero, taps / 2)));
     }
     let line = words.constant_pad_nd([0, 0, 0, 1]).index_select(0, &backend.indices(line));
-    let responses = line.tr().conv1d(&weights.permute([1, 2, 0]), None::<Tensor>, 1, 0, 1, 1).tr();
-    let responses = responses.index_select(0, &backend.indices(windows));
+    let responses = backend
+        .operand(&line)
+        .tr()
+        .conv1d(&backend.operand(weights).permute([1, 2, 0]), None::<Tensor>, 1, 0, 1, 1)
+        .tr();
+    let responses = responses.index_select(0, &backend.indices(windows)).to_kind(Kind::Float);
     max_by_group(&responses, &backend.indices(owners).unsqueeze(1).expand_as(&responses), texts.len())
 }

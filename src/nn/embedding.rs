@@ -1,11 +1,11 @@
 //! Reads rows of the embedding table, which stays outside autograd so that its gradient is sparse.
 
 use rand::RngExt;
-use tch::Tensor;
+use tch::{Kind, Tensor};
 
 use super::{Backend, Pass};
 use crate::kernel::rows::{Dropout, gather, sum_bags};
-use crate::kernel::{Isa, floats, floats_mut};
+use crate::kernel::{floats, floats_mut};
 use crate::text::Ragged;
 
 pub(super) struct Lookup {
@@ -21,9 +21,15 @@ impl Lookup {
             dropout.mask(isa, floats_mut(&mut rows), width);
             return rows;
         }
-        let mut mask = vec![1.0; rows.numel()];
-        dropout.mask(Isa::best(), &mut mask, width);
-        backend.tensor(&mask).view_as(&rows) * rows
+        // The kernel's hash, in the low half of 64 bits.
+        let low = |hash: Tensor| hash.bitwise_and(i64::from(u32::MAX));
+        let shifted = |hash: Tensor, by: i64| hash.bitwise_right_shift_tensor_scalar(by).bitwise_xor_tensor(&hash);
+        let mut hash =
+            low(Tensor::arange(rows.numel() as i64, (Kind::Int64, backend.device())) + i64::from(dropout.seed));
+        for (by, factor) in Dropout::ROUNDS {
+            hash = low(shifted(hash, by.into()) * i64::from(factor as i32));
+        }
+        shifted(hash, 16).ge(i64::from(dropout.least())).view_as(&rows) * rows * f64::from(dropout.scale())
     }
 }
 
@@ -37,11 +43,18 @@ impl Pass {
                 gather(floats(table), width, &ids, floats_mut(&mut rows));
                 rows
             }
-            Backend::Libtorch(_) => table.index_select(0, &self.backend.indices(ids.iter().map(|&id| id as usize))),
+            Backend::Libtorch(..) => table.index_select(0, &self.backend.indices(ids.iter().map(|&id| id as usize))),
         };
         let dropout = self.rng.as_mut().filter(|_| rate > 0.0).map(|rng| Dropout { rate, seed: rng.random() });
         let lookup = Lookup { ids, dropout };
         self.record_lookup(lookup.drop_out(self.backend, rows), lookup)
+    }
+
+    /// The row of `table` for each token of `texts`.
+    pub fn embed_each(&mut self, table: &Tensor, texts: &Ragged) -> Tensor {
+        let (ids, places) = texts.distinct();
+        self.embed(table, ids, 0.0)
+            .index_select(0, &self.backend.indices(places.values().iter().map(|&at| at as usize)))
     }
 
     /// For each bag, the sum of the rows that it names: [bags, width].

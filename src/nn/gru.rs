@@ -73,16 +73,17 @@ impl Gru {
         }
         let packed =
             inputs.index_select(0, &backend.indices(positions.iter().map(|&at| sequences.values()[at] as usize)));
+        let packed = backend.operand(&packed);
         let widths = Tensor::from_slice(&Vec::from_iter(widths.iter().map(|&width| width as i64)));
-        let start = Tensor::zeros([1, order.len() as i64, self.hidden as i64], (Kind::Float, backend.device()));
+        let start = Tensor::zeros([1, order.len() as i64, self.hidden as i64], (packed.kind(), backend.device()));
         // cuDNN wants the weights end to end in one block, and warns at every call otherwise.
-        let block = Tensor::cat(&self.weights.each_ref().map(|weight| weight.view(-1)), 0);
+        let block = backend.operand(&Tensor::cat(&self.weights.each_ref().map(|weight| weight.view(-1)), 0));
         let parts = block.split_with_sizes(self.weights.each_ref().map(|weight| weight.numel() as i64), 0);
         let weights = Vec::from_iter(parts.iter().zip(&self.weights).map(|(part, weight)| part.view_as(weight)));
         let (all, last) = Tensor::gru_data(&packed, &widths, &start, &weights, true, 1, 0.0, pass.is_training(), false);
         let (states, places) = if reading == Reading::Last { (last.squeeze_dim(0), order) } else { (all, positions) };
         let mut rows = vec![0; places.len()];
         places.iter().enumerate().for_each(|(row, &place)| rows[place] = row);
-        states.index_select(0, &backend.indices(rows))
+        states.index_select(0, &backend.indices(rows)).to_kind(Kind::Float)
     }
 }

@@ -1,6 +1,6 @@
 //! Products of matrices, and of pairs of rows.
 
-use tch::Tensor;
+use tch::{Kind, Tensor};
 
 use super::{Backend, Pass};
 use crate::kernel::rows::{dots, sum_terms};
@@ -10,7 +10,9 @@ use crate::text::Ragged;
 impl Pass {
     /// `x wᵀ`: [rows, inputs] and [outputs, inputs] give [rows, outputs].
     pub fn linear(&mut self, x: &Tensor, w: &Tensor) -> Tensor {
-        let Backend::Kernels(isa) = self.backend else { return x.matmul(&w.tr()) };
+        let Backend::Kernels(isa) = self.backend else {
+            return self.backend.operand(x).matmul(&self.backend.operand(w).tr()).to_kind(Kind::Float);
+        };
         let (x, w) = (x.contiguous(), w.contiguous());
         let (inputs, mut y) = (x.size()[1] as usize, self.backend.empty(x.size()[0] as usize, w.size()[0] as usize));
         linear::forward(isa, floats(&x), floats(&w), inputs, floats_mut(&mut y));

@@ -11,16 +11,17 @@ mod messages;
 #[cfg(test)]
 mod parity;
 mod pass;
+pub mod tensors;
 mod weights;
 
 use tch::Tensor;
 
 pub use crate::kernel::gru::Reading;
 pub use crate::kernel::messages::Links;
-pub use backend::{Backend, Device, to_vec};
+pub use backend::{Backend, Device, Precision, read_every, to_vec};
 pub use gru::Gru;
 pub use pass::{Gradients, Pass};
-pub use weights::{Builder, Weights};
+pub use weights::{Builder, EMBEDDING, Weights};
 
 /// The highest of the rows of each group. `groups` has the shape of `values`, and names every number below `count`.
 pub fn max_by_group(values: &Tensor, groups: &Tensor, count: usize) -> Tensor {

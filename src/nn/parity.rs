@@ -43,7 +43,7 @@ where
 }
 
 fn assert_parity<Layer: Fn(&mut Pass, &Tensor) -> Tensor>(width: usize, build: impl Fn(&mut Builder) -> Layer) {
-    let expected = results(Backend::Libtorch(tch::Device::Cpu), width, &build);
+    let expected = results(Backend::REFERENCE, width, &build);
     for isa in Isa::available() {
         for (at, (found, expected)) in results(Backend::Kernels(isa), width, &build).iter().zip(&expected).enumerate() {
             let [error, size] = [&(found - expected), expected].map(|tensor| tensor.abs().max().double_value(&[]));
@@ -66,7 +66,7 @@ fn the_gru_matches_libtorchs() {
 
 #[test]
 fn packing_gives_what_libtorch_gives_each_sequence_alone() {
-    let (backend, sequences) = (Backend::Libtorch(tch::Device::Cpu), rows(5, 8));
+    let (backend, sequences) = (Backend::REFERENCE, rows(5, 8));
     let mut builder = Builder::fresh(backend, 1, random("table", &[TOKENS, 6]));
     let gru = Gru::new(&mut builder, "gru", 6, 4, None).unwrap();
     let Weights { embedding, dense, .. } = builder.finish(TOKENS, 6).unwrap();

@@ -8,7 +8,7 @@ use tch::Tensor;
 use super::Backend;
 use crate::system::random::{Rng, rng};
 
-const EMBEDDING: &str = "embedding";
+pub const EMBEDDING: &str = "embedding";
 
 pub struct Weights {
     pub backend: Backend,
@@ -34,7 +34,12 @@ pub struct Builder {
 
 impl Builder {
     pub fn fresh(backend: Backend, seed: u64, embedding: Tensor) -> Self {
-        Self { seed: Some(seed), ..Self::stored(backend, &[(EMBEDDING.into(), embedding)].into()) }
+        Self::extending(backend, seed, &[(EMBEDDING.into(), embedding)].into())
+    }
+
+    /// Goes on from the `given` weights, and draws the others.
+    pub fn extending(backend: Backend, seed: u64, given: &BTreeMap<String, Tensor>) -> Self {
+        Self { seed: Some(seed), ..Self::stored(backend, given) }
     }
 
     pub fn stored(backend: Backend, given: &BTreeMap<String, Tensor>) -> Self {
@@ -57,6 +62,12 @@ impl Builder {
         let tensor = self.take(name, shape, draw)?.set_requires_grad(true);
         self.dense.push((name.into(), tensor.shallow_clone()));
         Ok(tensor)
+    }
+
+    /// A weight that cannot be drawn.
+    pub fn pretrained(&mut self, name: &str, shape: &[usize]) -> Result<Tensor> {
+        ensure!(self.given.contains_key(name), "it has no weight {name}");
+        self.dense(name, shape, |_| unreachable!("it is given"))
     }
 
     pub fn finish(mut self, tokens: usize, width: usize) -> Result<Weights> {

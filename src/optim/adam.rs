@@ -8,7 +8,7 @@ use tch::Tensor;
 use crate::config::Clip;
 use crate::kernel::adam::Step;
 use crate::kernel::{floats, floats_mut};
-use crate::nn::{Backend, Gradients, Weights, to_vec};
+use crate::nn::{Backend, EMBEDDING, Gradients, Weights};
 
 const BETAS: [f64; 2] = [0.9, 0.999];
 const EPSILON: f64 = 1e-8;
@@ -44,46 +44,62 @@ impl Adam {
 
     /// `step` counts from 0. `rates` are those of the dense weights and of the embeddings.
     pub fn update(&mut self, weights: &Weights, gradients: &Gradients, step: u64, rates: [f64; 2], clip: (Clip, f64)) {
+        self.update_by_name(weights, gradients, step, |name| rates[usize::from(name == EMBEDDING)], clip);
+    }
+
+    pub fn update_by_name(
+        &mut self,
+        weights: &Weights,
+        gradients: &Gradients,
+        step: u64,
+        rate: impl Fn(&str) -> f64,
+        clip: (Clip, f64),
+    ) {
         let _no_graph = tch::no_grad_guard();
         let all = || gradients.dense.iter().chain([&gradients.rows]);
-        let norms = to_vec(&Tensor::stack(&Vec::from_iter(all().map(Tensor::norm)), 0));
-        let norm = |at: usize| match clip.0 {
-            Clip::Global => norms.iter().map(|&norm| f64::from(norm).powi(2)).sum::<f64>().sqrt(),
-            Clip::Tensor => norms[at].into(),
-        };
+        // The factors that clip each gradient stay on the device: to read them would be to wait for it.
+        let norms = Tensor::stack(&Vec::from_iter(all().map(Tensor::norm)), 0);
+        let norms = if clip.0 == Clip::Global { norms.norm().expand_as(&norms) } else { norms };
+        let scales = ((norms + 1e-6).reciprocal() * clip.1.min(1e30)).clamp_max(1.0);
         let [first, second] = BETAS.map(|beta| 1.0 - beta.powf(step as f64 + 1.0));
-        for (at, (((_, weight), [mean, square]), gradient)) in
+        for (at, (((name, weight), [mean, square]), gradient)) in
             weights.named().zip(&mut self.moments).zip(all()).enumerate()
         {
             let sparse = at == gradients.dense.len();
             let step = Step {
                 betas: BETAS.map(|beta| beta as f32),
-                rate: (rates[usize::from(sparse)] * second.sqrt() / first) as f32,
+                rate: (rate(name) * second.sqrt() / first) as f32,
                 epsilon: (EPSILON * second.sqrt()) as f32,
-                scale: (clip.1 / (norm(at) + 1e-6)).min(1.0) as f32,
+                scale: 1.0,
             };
+            let scale = scales.get(at as i64);
             let mut state = [weight, mean, square].map(Tensor::shallow_clone);
             match weights.backend {
                 Backend::Kernels(isa) => {
                     let width = *weight.size().last().expect("no weight is a scalar") as usize;
                     let ids =
                         if sparse { gradients.ids.clone() } else { (0..(weight.numel() / width) as u32).collect() };
-                    step.apply(isa, state.each_mut().map(floats_mut), width, &ids, floats(gradient));
+                    Step { scale: floats(&scale)[0], ..step }.apply(
+                        isa,
+                        state.each_mut().map(floats_mut),
+                        width,
+                        &ids,
+                        floats(gradient),
+                    );
                 }
                 backend if sparse => {
                     let ids = backend.indices(gradients.ids.iter().map(|&id| id as usize));
                     let mut rows = state.each_ref().map(|table| table.index_select(0, &ids));
-                    in_libtorch(step, &mut rows, gradient);
+                    in_libtorch(step, &mut rows, gradient * scale);
                     state.iter_mut().zip(rows).for_each(|(table, rows)| drop(table.index_copy_(0, &ids, &rows)));
                 }
-                _ => in_libtorch(step, &mut state, gradient),
+                _ => in_libtorch(step, &mut state, gradient * scale),
             }
         }
     }
 }
 
-fn in_libtorch(step: Step, [weight, mean, square]: &mut [Tensor; 3], gradient: &Tensor) {
-    let gradient = gradient * f64::from(step.scale);
+fn in_libtorch(step: Step, [weight, mean, square]: &mut [Tensor; 3], gradient: Tensor) {
     let _ = mean.lerp_(&gradient, f64::from(1.0 - step.betas[0]));
     let _ = square.lerp_(&gradient.square(), f64::from(1.0 - step.betas[1]));
     *weight -= &*mean * f64::from(step.rate) / (square.sqrt() + f64::from(step.epsilon));
@@ -116,7 +132,7 @@ mod tests {
     #[test]
     fn both_paths_follow_libtorchs_adam_and_leave_unread_rows_alone() {
         let draw = |index, rows| init::gaussian(&mut rng(1, "test", index), &[rows, 5], 1.0);
-        for backend in Isa::available().into_iter().map(Backend::Kernels).chain([Backend::Libtorch(tch::Device::Cpu)]) {
+        for backend in Isa::available().into_iter().map(Backend::Kernels).chain([Backend::REFERENCE]) {
             let mut builder = Builder::fresh(backend, 1, draw(0, 300));
             let _ = builder.dense("w", &[3, 5], |_| draw(1, 3)).unwrap();
             let (weights, read) = (builder.finish(300, 5).unwrap(), backend.indices([299, 4]));

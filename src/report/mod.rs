@@ -5,6 +5,7 @@ pub mod dataset;
 pub mod files;
 mod html;
 mod latex;
+pub mod paraphrases;
 mod plot;
 pub mod runs;
 mod sheet;

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 
+use super::Best;
 use super::single::{Parts, Single};
-use super::{Best, tensors};
 use crate::model::{Architecture, Design};
-use crate::nn::Backend;
+use crate::nn::{Backend, tensors};
 
 pub const DESIGN: Design = Design { model: Architecture::Graph, ip: false };
 
@@ -18,11 +18,13 @@ const _: () = assert!(CONFIG.len() + TOKENIZER.len() + CLEANSING.len() + WEIGHTS
 
 pub fn open(backend: Backend) -> Result<(Single, Best)> {
     let open = || {
-        let [config, tokenizer, cleansing, weights] = [CONFIG, TOKENIZER, CLEANSING, WEIGHTS].map(zstd::decode_all);
+        let [config, cleansing] = [CONFIG, CLEANSING].map(zstd::decode_all);
+        let tokenizer = || anyhow::Ok(serde_json::from_slice(&zstd::decode_all(TOKENIZER)?)?);
+        let (weights, tokenizer) = rayon::join(|| zstd::decode_all(WEIGHTS), tokenizer);
         let parts = Parts {
             design: DESIGN,
             config: toml::from_slice(&config?)?,
-            tokenizer: serde_json::from_slice(&tokenizer?)?,
+            tokenizer: tokenizer?,
             cleansing: serde_json::from_slice(&cleansing?)?,
             weights: tensors::parse(&weights?)?,
             transformer: None,

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{About, Best, Detector, KIND, RESULT, Run, Score};
+use super::{About, Best, Detector, Engine, KIND, RESULT, Run, Score};
 use crate::corpus::Article;
 use crate::model::Architecture;
-use crate::nn::Device;
 use crate::optim::{Logistic, logit, sigmoid};
 use crate::system::files::{copy, read_json, write_json};
 
@@ -66,9 +65,9 @@ impl Run {
 }
 
 impl Ensemble {
-    pub(super) fn open(run: &Run, device: Device) -> Result<(Self, Best)> {
+    pub(super) fn open(run: &Run, engine: Engine) -> Result<(Self, Best)> {
         let Weighing { members, logistic, best, .. } = run.weighing()?;
-        let members = (0..members.len()).map(|at| Detector::open(run.folder.join(member(at)), device));
+        let members = (0..members.len()).map(|at| engine.open(Some(&run.folder.join(member(at)))));
         Ok((Self { members: members.collect::<Result<_>>()?, logistic }, best))
     }
 

@@ -6,7 +6,6 @@ mod doubts;
 pub mod ensemble;
 mod single;
 mod strangers;
-pub mod tensors;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use self::detector::{Detector, Score};
+pub use self::detector::{Detector, Engine, Score};
 pub use self::strangers::Strangers;
 use crate::config::Config;
 use crate::corpus::cleanse::Cleansing;

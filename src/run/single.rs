@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::doubts::{View, temper};
-use super::{Best, Calibration, Run, Score, tensors};
+use super::{Best, Calibration, Run, Score};
 use crate::config::Config;
 use crate::corpus::Article;
 use crate::corpus::cleanse::{Cleanser, Cleansing};
@@ -14,7 +14,8 @@ use crate::features::Stored;
 use crate::model::graph::Graph;
 use crate::model::shallow::Shallow;
 use crate::model::{Architecture, Design, Matcher, Model, Neural, Verdict};
-use crate::nn::{Backend, Builder};
+use crate::nn::{Backend, Builder, tensors};
+use crate::system::progress::note;
 use crate::text::Tokenizer;
 
 pub struct Single {
@@ -49,7 +50,11 @@ impl Single {
 
     pub fn new(parts: Parts, backend: Backend) -> Result<(Self, Best)> {
         let Parts { design, config, tokenizer, cleansing, weights: (best, weights), transformer } = parts;
-        let builder = Builder::stored(backend, &weights);
+        let is_narrow = design.is_shallow() || design.model == Architecture::Graph;
+        if is_narrow && transformer.is_none() && backend != backend.without_int8() {
+            note(format!("{} has no weights that int8 would make faster, and scores as in f32", design.name()));
+        }
+        let builder = Builder::stored(if is_narrow { backend.without_int8() } else { backend }, &weights);
         let model = if design.is_shallow() {
             backend.say_unused_by(&design.name());
             Held::Matcher(design, Box::new(Shallow::new(design.model, &config, tokenizer, &weights)?))
@@ -62,7 +67,7 @@ impl Single {
         Ok((Self { cleanser: Cleanser::new(cleansing)?, model, calibration: best.calibration, tempers }, best))
     }
 
-    pub fn score(&self, articles: &[Article]) -> Vec<Score> {
+    pub fn score(&self, articles: &[Article], batch_bytes: usize) -> Vec<Score> {
         let cleanser = &self.cleanser;
         let rules: Vec<_> = articles.par_iter().map(|article| cleanser.judge(article)).collect();
         let views = Vec::from_iter(articles.iter().zip(&rules).map(|(article, rules)| {
@@ -70,14 +75,14 @@ impl Single {
             let all_furniture = rules.iter().all(Option::is_some);
             (article, rules.iter().map(|rule| all_furniture || rule.is_none()).collect())
         }));
-        let mut scores = self.read(&views);
+        let mut scores = self.read(&views, batch_bytes);
         if self.tempers {
-            temper(&views, &rules, &mut scores, |views| self.read(views));
+            temper(&views, &rules, &mut scores, |views| self.read(views, batch_bytes));
         }
         scores
     }
 
-    fn read(&self, views: &[View]) -> Vec<Score> {
+    fn read(&self, views: &[View], batch_bytes: usize) -> Vec<Score> {
         let places = |is_read: &[bool]| Vec::from_iter((0..is_read.len()).filter(|&place| is_read[place]));
         let kept = Vec::from_iter(views.iter().map(|(article, is_read)| (*article, places(is_read))));
         let stories = Vec::from_iter(kept.iter().map(|(article, kept)| {
@@ -85,8 +90,8 @@ impl Single {
             Story { headline: &article.headline, paragraphs: if kept.is_empty() { vec![""] } else { paragraphs } }
         }));
         let verdicts = match &self.model {
-            Held::Matcher(design, matcher) => design.wrap(&**matcher).judge_in_batches(&stories),
-            Held::Graph(graph) => graph.judge_in_batches(&stories),
+            Held::Matcher(design, matcher) => design.wrap(&**matcher).judge_in_batches(&stories, batch_bytes),
+            Held::Graph(graph) => graph.judge_in_batches(&stories, batch_bytes),
         };
         let score = |((article, kept), verdict): ((&Article, Vec<usize>), Verdict)| {
             let spread = |scores: Vec<f64>| {

@@ -22,9 +22,7 @@ use self::line::{Entry, Line};
 use self::sink::Sink;
 use self::state::State;
 use crate::corpus::{Reader, Record, Shard, Source, Unreadable};
-use crate::model::BATCH_BYTES;
-use crate::nn::Device;
-use crate::run::{Detector, Score, Strangers};
+use crate::run::{Detector, Engine, Score, Strangers};
 use crate::system::files::{check_apart, check_writable, replace, resolved};
 use crate::system::progress::{Progress, note};
 
@@ -36,7 +34,7 @@ pub struct Job {
     pub shard: Option<Shard>,
     /// With none, the built-in detector.
     pub run: Option<PathBuf>,
-    pub device: Device,
+    pub engine: Engine,
     /// The percentage at which to flag: 1 or 5.
     pub false_alarms: u8,
     /// With none, standard output.
@@ -88,8 +86,7 @@ impl Job {
     }
 
     fn detector(&self) -> Result<Detector> {
-        let opened = self.run.as_ref().map(|run| Detector::open(run, self.device));
-        let mut detector = opened.unwrap_or_else(|| Detector::built_in(self.device))?;
+        let mut detector = self.engine.open(self.run.as_deref())?;
         if self.false_alarms == 5 {
             detector.alarm = detector.best.threshold_at_5_percent;
         }
@@ -107,6 +104,7 @@ impl Job {
             "version of incong": env!("CARGO_PKG_VERSION"),
             "--run": serde_json::to_string(&(detector.design, detector.best))?,
             "--false-alarms": self.false_alarms,
+            "--precision": format!("{:?}", self.engine.precision),
             "--format": format!("{:?}", self.format),
             "--keep": self.kept(),
             "--top": self.top,
@@ -131,7 +129,7 @@ impl Job {
         let (began, before, mut progress) = (Instant::now(), state.tally.all.articles, Progress::spinner());
         let (mut strangers, mut due) = (self.run.is_none().then(Strangers::default), began);
         let outcome = loop {
-            let batch = reader.batch(BATCH_BYTES);
+            let batch = reader.batch(detector.block_bytes);
             state.position = reader.position;
             let mut records = match batch {
                 Ok(records) if !records.is_empty() => records,

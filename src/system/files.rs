@@ -1,7 +1,7 @@
 //! Reads and writes files so that errors name them and damage shows.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write as _};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -74,6 +74,24 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> Result<(
         Ok(fs::rename(&partial, path)?)
     };
     attempt().inspect_err(|_| drop(fs::remove_file(&partial))).with_context(|| cannot_write(path))
+}
+
+/// Takes the next part of a command's results.
+pub type Write<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
+
+/// Sends what `work` writes to standard output, or to a file that gets its name only when it is whole.
+pub fn deliver<T>(out: Option<&Path>, inputs: &[PathBuf], work: impl FnOnce(Write) -> Result<T>) -> Result<T> {
+    let Some(out) = out else {
+        return work(&mut |text| io::stdout().write_all(text.as_bytes()).context("cannot write standard output"));
+    };
+    check_apart(out, "--out", inputs).and_then(|()| check_writable(out))?;
+    let attempt = || {
+        let mut file = Output::create(partial(out))?;
+        let outcome = work(&mut |text| file.write(text.as_bytes()))?;
+        file.finish()?;
+        fs::rename(partial(out), out).with_context(|| cannot_write(out)).map(|()| outcome)
+    };
+    attempt().inspect_err(|_| drop(fs::remove_file(partial(out))))
 }
 
 /// Makes the folders on the way.

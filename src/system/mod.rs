@@ -16,3 +16,20 @@ pub fn batches<T>(items: &[T], full: usize, size: impl Fn(&T) -> usize) -> impl 
         sum >= full
     })
 }
+
+/// Finishes each item on this thread, while other threads prepare the next.
+pub fn ahead<T: Sync, P: Send, R>(
+    items: &[T],
+    prepare: impl Fn(&T) -> P + Sync,
+    mut finish: impl FnMut(&T, P) -> R,
+) -> Vec<R> {
+    let mut next = items.first().map(&prepare);
+    let step = |(at, item): (usize, &T)| {
+        let prepared = next.take().expect("the step before has prepared it");
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = items.get(at + 1).map(&prepare));
+            finish(item, prepared)
+        })
+    };
+    items.iter().enumerate().map(step).collect()
+}

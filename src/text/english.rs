@@ -1,8 +1,10 @@
-//! Tells English from other languages by its share of stop words.
+//! English: its stop words, by whose share it is told from other languages, and its stems.
 
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use rust_stemmers::{Algorithm, Stemmer};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{fold, for_each_word};
 
@@ -19,6 +21,20 @@ const ENOUGH: f64 = 150.0;
 
 pub fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.contains(word)
+}
+
+/// A hash of the stem of a folded word.
+pub fn stem(word: &str) -> u64 {
+    xxh3_64(Stemmer::create(Algorithm::English).stem(word).as_bytes())
+}
+
+/// Leaves out stop words, marks and single letters.
+pub fn for_each_stem(text: &str, mut visit: impl FnMut(u64)) {
+    for_each_word(&fold(text), |word| {
+        if word.len() > 1 && word.contains(char::is_alphanumeric) && !is_stop_word(word) {
+            visit(stem(word));
+        }
+    });
 }
 
 #[derive(Default)]

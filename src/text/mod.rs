@@ -10,7 +10,7 @@ pub mod tokenised;
 mod tokenizer;
 mod words;
 
-pub use normalize::{fold, inert, tidy};
+pub use normalize::{capitalised, fold, inert, tidy};
 pub use paragraphs::paragraphs;
 pub use ragged::Ragged;
 pub use sentences::sentences;

@@ -4,11 +4,21 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is
 
 use super::tokenised::is_tokenised;
 
+/// Whether all that is not ASCII is curly quotes and dashes, as in most English. No normal form changes those.
+fn only_ascii_and_marks(text: &str) -> bool {
+    let mut blocks = text.as_bytes().chunks(16).zip((0..).step_by(16)).filter(|(block, _)| !block.is_ascii());
+    blocks.all(|(_, at)| {
+        text[text.floor_char_boundary(at)..text.ceil_char_boundary(at + 16)]
+            .chars()
+            .all(|c| c.is_ascii() || matches!(c, '‘' | '’' | '“' | '”' | '–' | '—'))
+    })
+}
+
 /// One line of composed characters with single spaces, as text is stored and shown.
 pub fn tidy(text: &str) -> String {
     let bytes = text.as_bytes();
-    let plain = bytes.iter().fold(true, |plain, byte| plain & (b' '..=b'~').contains(byte));
-    if plain && !text.contains("  ") {
+    let has_controls = bytes.iter().fold(false, |found, &byte| found | (byte < b' ') | (byte == 0x7f));
+    if !has_controls && only_ascii_and_marks(text) && !text.contains("  ") {
         return text.trim().into();
     }
     let mut line = String::with_capacity(text.len());
@@ -40,12 +50,17 @@ pub fn fold(text: &str) -> String {
         '가'..='힣' => folded.push(c),
         _ => folded.extend(c.to_lowercase()),
     };
-    if is_nfkc_quick(text.chars()) == IsNormalized::Yes {
+    if only_ascii_and_marks(text) || is_nfkc_quick(text.chars()) == IsNormalized::Yes {
         text.chars().for_each(push);
     } else {
         text.nfkc().for_each(push);
     }
     folded
+}
+
+/// With its first letter a capital.
+pub fn capitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }
 
 /// For a cell of CSV: a spreadsheet would run text that opens like a formula.
@@ -62,6 +77,10 @@ mod tests {
     fn invisible_differences_go() {
         assert_eq!(tidy(" a\u{a0} b\u{200b}c\r\n\td "), "a bc d");
         assert_eq!(tidy("\u{1112}\u{1161}\u{11ab} cafe\u{301}"), "한 café");
+        for at in 0..40 {
+            let [before, after] = ["“a”—".repeat(at / 8) + &"b".repeat(at % 8), "’".repeat(at % 3)];
+            assert_eq!(tidy(&format!("{before}\u{200b}{after}")), format!("{before}{after}"));
+        }
         assert_eq!(fold("“Ｔokyo’s” ÉTÉ 서울"), "\"tokyo's\" été 서울");
     }
 }

@@ -46,8 +46,13 @@ struct Vocabulary {
 pub struct Tokenizer {
     vocabulary: Vocabulary,
     /// Whole words, and the pieces that open one.
-    openers: HashMap<Box<str>, u32>,
-    followers: HashMap<Box<str>, u32>,
+    openers: HashMap<u64, u32>,
+    followers: HashMap<u64, u32>,
+}
+
+/// Stands for a token, whose text would cost a second miss of the cache to compare.
+fn key(token: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(token.as_bytes())
 }
 
 impl From<Vocabulary> for Tokenizer {
@@ -55,9 +60,9 @@ impl From<Vocabulary> for Tokenizer {
         let (mut openers, mut followers) = (HashMap::default(), HashMap::default());
         for (token, id) in vocabulary.tokens.iter().zip(0..).skip(1) {
             match (vocabulary.kind, token.strip_prefix(OPENS)) {
-                (TokenKind::Word, _) => openers.insert(token.as_str().into(), id),
-                (TokenKind::Subword, Some(piece)) => openers.insert(piece.into(), id),
-                (TokenKind::Subword, None) => followers.insert(token.as_str().into(), id),
+                (TokenKind::Word, _) => openers.insert(key(token), id),
+                (TokenKind::Subword, Some(piece)) => openers.insert(key(piece), id),
+                (TokenKind::Subword, None) => followers.insert(key(token), id),
             };
         }
         Self { vocabulary, openers, followers }
@@ -99,7 +104,7 @@ impl Tokenizer {
 
     /// The id of a word that is one token.
     pub fn word(&self, word: &str) -> Option<u32> {
-        self.openers.get(word).or_else(|| self.openers.get(&*fold(word))).copied()
+        self.openers.get(&key(word)).or_else(|| self.openers.get(&key(&fold(word)))).copied()
     }
 
     /// Never empty: a text with no words is one unknown token.
@@ -114,7 +119,7 @@ impl Tokenizer {
 
     /// Adds the tokens of one folded word.
     pub fn push_word(&self, word: &str, ids: &mut Vec<u32>) {
-        match self.openers.get(word) {
+        match self.openers.get(&key(word)) {
             Some(&id) => ids.push(id),
             None if self.vocabulary.kind == TokenKind::Word => ids.push(UNKNOWN),
             None if word.len() > LONGEST_WORD || word == UNKNOWN_TOKEN => ids.push(UNKNOWN),
@@ -124,8 +129,8 @@ impl Tokenizer {
 
     /// Takes the longest known piece, again and again.
     fn push_pieces(&self, word: &str, ids: &mut Vec<u32>) {
-        let longest = |pieces: &HashMap<Box<str>, u32>, text: &str| {
-            (1..=text.len()).rev().find_map(|end| Some((*pieces.get(text.get(..end)?)?, end)))
+        let longest = |pieces: &HashMap<u64, u32>, text: &str| {
+            (1..=text.len()).rev().find_map(|end| Some((*pieces.get(&key(text.get(..end)?))?, end)))
         };
         let mut at = 0;
         while at < word.len() {

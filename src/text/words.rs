@@ -21,9 +21,18 @@ enum Class {
     Unspaced,
 }
 
+#[inline(always)]
 fn class(c: char) -> Class {
     match c {
-        'a'..='z' | '0'..='9' | 'A'..='Z' | '_' | '가'..='힣' => Class::Spaced,
+        'a'..='z' => Class::Spaced,
+        ' ' => Class::Space,
+        _ => rarer_class(c),
+    }
+}
+
+fn rarer_class(c: char) -> Class {
+    match c {
+        '0'..='9' | 'A'..='Z' | '_' | '가'..='힣' => Class::Spaced,
         _ if c.is_whitespace() => Class::Space,
         _ if c.is_ascii() || !(c.is_alphanumeric() || is_combining_mark(c)) => Class::Mark,
         // Thai and Lao, Myanmar, Khmer, kana, then the Han blocks.

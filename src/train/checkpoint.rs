@@ -9,9 +9,9 @@ use tch::Tensor;
 
 use super::Session;
 use crate::features::Stored;
-use crate::nn::{Backend, Builder, Weights};
+use crate::nn::{Backend, Builder, Weights, tensors};
 use crate::optim::Adam;
-use crate::run::{self, Best, Run, tensors};
+use crate::run::{self, Best, Run};
 use crate::system::files::partial;
 
 #[derive(Default, Serialize, Deserialize)]

@@ -49,10 +49,10 @@ impl Dev {
         })
     }
 
-    pub fn score(&self, model: &dyn Model, most: usize, seconds: Option<f64>) -> Scored {
+    pub fn score(&self, model: &dyn Model, most: usize, seconds: Option<f64>, bytes: usize) -> Scored {
         let verdicts = self
             .blocks(most, seconds)
-            .flat_map(|(stories, labels)| model.judge_in_batches(&stories).into_iter().zip(labels));
+            .flat_map(|(stories, labels)| model.judge_in_batches(&stories, bytes).into_iter().zip(labels));
         verdicts.map(|(verdict, label)| (verdict.score, label)).collect()
     }
 }

@@ -16,7 +16,8 @@ use crate::encoder::transformer::{Encodings, Transformer};
 use crate::encoder::vectors::StaticVectors;
 use crate::features::{Stored, stored};
 use crate::model::graph::{self, Counts, LEXICON, Lexicon, Table, VECTORS};
-use crate::run::{Run, tensors};
+use crate::nn::tensors;
+use crate::run::Run;
 use crate::system::interrupt;
 use crate::system::progress::Progress;
 
@@ -97,7 +98,7 @@ impl Learner for Blinded<'_> {
         self.vectors.steps()
     }
 
-    fn step(&mut self, step: u64, progress: f64) -> f64 {
+    fn step(&mut self, step: u64, progress: f64) -> Tensor {
         if progress >= BLIND_FOR && self.blind.is_none() {
             (self.blind, self.vectors.among) = (Some(self.vectors.table().copy()), self.all);
         }

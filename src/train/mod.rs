@@ -24,8 +24,9 @@ use self::dev::Dev;
 use crate::config::{Config, Layers, Scope};
 use crate::dataset::{Dataset, Origin, Training};
 use crate::encoder::transformer::{Source, Transformer};
+use crate::features::paraphrases;
 use crate::model::{Architecture, Design};
-use crate::nn::{Backend, Device};
+use crate::nn::{Backend, Device, Precision};
 use crate::run::{self, About, Best, RESULT, Run};
 use crate::system::files::{read_json, write_json};
 use crate::system::folder::{check_outside, lock};
@@ -44,6 +45,7 @@ pub struct Job {
     pub resume: bool,
     pub overwrite: bool,
     pub device: Device,
+    pub precision: Precision,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,7 +71,7 @@ struct Session<'a> {
 
 impl Job {
     pub fn train(&self) -> Result<Outcome> {
-        let (backend, dataset) = (Backend::open(self.device)?, Dataset::open(&self.data)?);
+        let (backend, dataset) = (Backend::open_in(self.device, self.precision)?, Dataset::open(&self.data)?);
         let (run, config, vectors) = if self.resume { self.reopen(&dataset) } else { self.create(&dataset) }?;
         let (_alone, result) = (lock(&run.folder)?, run.folder.join(RESULT));
         if result.exists() {
@@ -125,6 +127,9 @@ impl Job {
         let transformer = wanted.then(|| Source::find(&config.graph.transformer)).transpose()?;
         // As with the dataset, a fault must show now.
         transformer.iter().try_for_each(|source| Transformer::open(source, Backend::open(Device::Cpu)?).map(drop))?;
+        if self.design.is_shallow() {
+            paraphrases::read(&config)?;
+        }
         let about =
             About { design: self.design, dataset: self.data.clone(), dataset_fingerprint: dataset.fingerprint() };
         Ok((

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::checkpoint::Start;
 use super::{Session, start};
-use crate::dataset::Batches;
+use crate::dataset::{Batch, Batches};
 use crate::features::Stored;
-use crate::model::{Design, Lesson, Model, Neural};
+use crate::model::{Design, Lesson, Model, Neural, Tokens};
 use crate::nn::Weights;
 use crate::system::random::Rng;
 
@@ -34,6 +34,8 @@ pub struct DualEncoder<'a> {
     design: Design,
     neural: Neural,
     batches: Batches<'a>,
+    /// The batch of the next step.
+    next: Option<(Batch<'a>, Tokens)>,
 }
 
 impl<'a> DualEncoder<'a> {
@@ -47,6 +49,7 @@ impl<'a> DualEncoder<'a> {
             design: job.design,
             neural: from.check(Neural::new(job.design.model, config, tokenizer, builder))?,
             batches,
+            next: None,
         })
     }
 }
@@ -57,7 +60,18 @@ impl Pupil for DualEncoder<'_> {
     }
 
     fn learn(&mut self, step: u64, rng: Rng) -> Lesson {
-        self.neural.learn(&self.batches.batch(step), rng)
+        let Self { neural, batches, next, .. } = self;
+        let reader = &neural.reader;
+        let mut prepare = |step| {
+            let batch = batches.batch(step);
+            let tokens = reader.read(&batch);
+            (batch, tokens)
+        };
+        let (batch, tokens) = next.take().unwrap_or_else(|| prepare(step));
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| *next = Some(prepare(step + 1)));
+            neural.learn(&batch, &tokens, rng)
+        })
     }
 
     fn model(&self) -> Box<dyn Model + '_> {

@@ -5,7 +5,7 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tch::Tensor;
 
 use super::dev::{self, DEV_SHARE};
@@ -14,11 +14,12 @@ use super::rows::Rows;
 use super::{Outcome, Session, start};
 use crate::dataset::{Batch, Batches};
 use crate::eval::Scored;
-use crate::features::Features;
+use crate::features::{Features, paraphrases};
 use crate::model::Architecture;
 use crate::model::shallow::{self, CALIBRATION, Classifier, Table};
+use crate::nn::tensors;
 use crate::optim::{Logistic, sigmoid};
-use crate::run::{self, tensors};
+use crate::run::{self};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, note};
 
@@ -39,8 +40,12 @@ pub fn train(mut session: Session) -> Result<Outcome> {
     note(format!("training {} on {} with {} articles", job.design.name(), backend.name(), training.len()));
     backend.say_unused_by(&job.design.name());
     let (tokenizer, texts, seconds) = (run.tokenizer()?, training.texts(), job.seconds(config));
+    let paraphrases = paraphrases::read(config)?;
+    let is_usable = paraphrases.is_none() || Features::are_english(&texts);
+    ensure!(is_usable, "features.paraphrases is for English, and {} is not in English", job.data.display());
     let vectors = start::vectors(config, &texts, &tokenizer, session.vectors.take(), backend, seconds)?;
     let mut stored = Features::fit(&texts, tokenizer.clone(), vectors, config.seed);
+    stored.extend(paraphrases.map(|rows| (paraphrases::NAME.into(), rows)));
     let features = Features::new(&stored, tokenizer, config)?;
 
     let mut dev = Rows::new(&features);

@@ -11,7 +11,7 @@ use crate::dataset::Texts;
 use crate::encoder::skipgram::Skipgram;
 use crate::encoder::vectors::StaticVectors;
 use crate::encoder::{Learner, file};
-use crate::nn::{Backend, init};
+use crate::nn::{Backend, init, read_every};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, left};
 use crate::system::random::rng;
@@ -73,7 +73,10 @@ pub fn learn<L: Learner>(name: &str, learner: impl FnOnce() -> Result<L>, second
     let (mut steps, mut loss) = (0, f64::NAN);
     while let progress @ ..1.0 = budget.progress(steps) {
         interrupt::check()?;
-        loss = learner.step(steps, progress);
+        let unread = learner.step(steps, progress);
+        if steps % read_every(&unread) == 0 {
+            loss = unread.double_value(&[]);
+        }
         steps += 1;
         bar.show(progress, format!("{name}: step {steps}, loss {loss:.3}, {}", left(budget.forecast(progress))));
     }

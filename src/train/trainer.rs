@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
+use tch::Tensor;
 
 use super::budget::Budget;
 use super::checkpoint::{self, Start, State};
@@ -13,9 +14,10 @@ use super::pupil::{DualEncoder, Pupil};
 use super::{Outcome, Session};
 use crate::config::Config;
 use crate::dataset::Batches;
-use crate::model::Architecture;
+use crate::model::{Architecture, BATCH_BYTES};
+use crate::nn::{read_every, tensors, to_vec};
 use crate::optim::{Adam, rate_factor};
-use crate::run::{self, Run, tensors};
+use crate::run::{self, Run};
 use crate::system::interrupt;
 use crate::system::progress::{Progress, left, note};
 use crate::system::random::rng;
@@ -56,13 +58,23 @@ impl Trainer<'_> {
     fn finish(mut self) -> Result<Outcome> {
         let (train, mut saved) = (&self.config.train, Instant::now());
         let (mut log, mut recent_loss) = (Log::open(&self.run.folder, self.state.steps)?, None);
+        let mut unread = Vec::new();
         loop {
-            let mut line = self.step()?;
+            unread.push(self.step());
             let pass = |progress: f64| (progress * train.dev_passes as f64 + 1e-9).floor();
-            if pass(self.state.progress) > pass(self.state.measured_at) {
+            let measures = pass(self.state.progress) > pass(self.state.measured_at);
+            let stop = interrupt::requested();
+            let saves = stop || saved.elapsed().as_secs_f64() >= train.checkpoint_seconds;
+            let is_due = (self.state.steps - 1).is_multiple_of(read_every(&unread[0].1)) || self.state.progress >= 1.0;
+            if !(is_due || measures || saves) {
+                continue;
+            }
+            let mut lines = self.read(std::mem::take(&mut unread))?;
+            let mut line = lines.pop().expect("this step's");
+            if measures {
                 line.dev_auroc = Some(self.measure()?);
             }
-            log.write(&line)?;
+            lines.iter().chain([&line]).try_for_each(|line| log.write(line))?;
 
             let state = &mut self.state;
             let stopped_early =
@@ -80,8 +92,7 @@ impl Trainer<'_> {
             let (speed, left) = (line.tokens as f64 / line.seconds, left(self.budget.forecast(state.progress)));
             self.bar.show(state.progress, format!("step {}, loss {loss:.3}, {speed:.0} tokens/s, {left}", line.step));
 
-            let stop = interrupt::requested();
-            if stop || saved.elapsed().as_secs_f64() >= train.checkpoint_seconds {
+            if saves {
                 state.seconds_left = self.budget.seconds_left();
                 checkpoint::write(self.run, state, self.pupil.weights(), &self.adam)?;
                 saved = Instant::now();
@@ -92,15 +103,10 @@ impl Trainer<'_> {
         }
     }
 
-    fn step(&mut self) -> Result<Line> {
+    /// Its line of the log, and the loss that the line still lacks.
+    fn step(&mut self) -> (Line, Tensor) {
         let (began, train, state) = (Instant::now(), &self.config.train, &mut self.state);
         let lesson = self.pupil.learn(state.steps, rng(self.config.seed, "dropout", state.steps));
-        ensure!(
-            lesson.loss.is_finite(),
-            "the loss is {} at step {}: lower train.learning_rate",
-            lesson.loss,
-            state.steps + 1
-        );
         let rate = train.learning_rate * rate_factor(train.schedule, state.progress);
         self.adam.update(
             self.pupil.weights(),
@@ -114,7 +120,19 @@ impl Trainer<'_> {
         state.seconds += began.elapsed().as_secs_f64();
         state.progress = state.progress.max(self.budget.progress(state.steps));
         let (step, tokens, seconds) = (state.steps, state.tokens, state.seconds);
-        Ok(Line { step, tokens, seconds, loss: lesson.loss, learning_rate: Some(rate), dev_auroc: None })
+        (Line { step, tokens, seconds, loss: 0.0, learning_rate: Some(rate), dev_auroc: None }, lesson.loss)
+    }
+
+    /// Waits for the device to finish these steps, which counts as time of the last.
+    fn read(&mut self, steps: Vec<(Line, Tensor)>) -> Result<Vec<Line>> {
+        let (began, (mut lines, losses)): (_, (Vec<_>, Vec<_>)) = (Instant::now(), steps.into_iter().unzip());
+        for (line, loss) in lines.iter_mut().zip(to_vec(&Tensor::stack(&losses, 0))) {
+            ensure!(loss.is_finite(), "the loss is {loss} at step {}: lower train.learning_rate", line.step);
+            line.loss = loss.into();
+        }
+        self.state.seconds += began.elapsed().as_secs_f64();
+        lines.last_mut().into_iter().for_each(|line| line.seconds = self.state.seconds);
+        Ok(lines)
     }
 
     /// Passes over dev, and stores the weights if they are the best so far.
@@ -123,7 +141,9 @@ impl Trainer<'_> {
         // Every pass reads the same examples: as many as the first had time for.
         let limit = self.budget.seconds.filter(|_| state.dev_size.is_none());
         let limit = limit.map(|seconds| seconds * DEV_SHARE / train.dev_passes as f64);
-        let scored = self.dev.score(&*self.pupil.model(), state.dev_size.unwrap_or(train.dev_examples), limit);
+        // So that one setting bounds the memory of both.
+        let bytes = BATCH_BYTES.min(train.batch << 15);
+        let scored = self.dev.score(&*self.pupil.model(), state.dev_size.unwrap_or(train.dev_examples), limit, bytes);
         let calibrates = self.run.about().design.model == Architecture::Graph;
         let found = if calibrates { dev::calibrated(state.steps, &scored) } else { dev::best(state.steps, &scored) }?;
         let dev_auroc = found.dev_auroc;

@@ -10,6 +10,7 @@ mod harness;
 mod models;
 mod news;
 mod output;
+mod paraphrase;
 mod report;
 mod resume;
 mod size;

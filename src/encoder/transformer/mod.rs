@@ -1,93 +1,122 @@
-//! A pretrained sentence encoder of the BERT family. It is never trained further.
+//! A pretrained sentence encoder of the BERT family.
 
 mod bert;
 mod encodings;
+mod pieces;
 mod source;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use std::cell::Cell;
+
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde_json::Value;
 use tch::Tensor;
-use tokenizers::{Tokenizer, TruncationParams};
 
-use self::bert::{Bert, Shape};
+pub use self::bert::{Bert, Shape};
 pub use self::encodings::Encodings;
-pub use self::source::Source;
-use self::source::{CONFIG, LENGTH, MODULES, POOLING, TOKENIZER, WEIGHTS};
-use crate::nn::{Backend, to_vec};
+pub use self::pieces::Splitter;
+pub use self::source::{CONFIG, Source, TOKENIZER};
+use self::source::{LENGTH, MODULES, POOLING, WEIGHTS};
+use crate::nn::{Backend, Builder, Pass, Weights, to_vec};
 use crate::system::batches;
-use crate::system::files::{cannot_read, read_json, read_text};
-use crate::text::tokenised::readable;
+use crate::system::files::read_json;
+use crate::text::Ragged;
 
-/// Tokens encoded at a time on the CPU, where more would leave the cache, and on a GPU.
-const TOKENS: [usize; 2] = [768, 32_768];
+/// Tokens encoded at a time: enough for every thread, or for a GPU.
+pub fn tokens_at_a_time(backend: Backend) -> usize {
+    if backend.device().is_cuda() { 32_768 } else { 4096.max(512 * rayon::current_num_threads()) }
+}
 
 pub struct Transformer {
-    tokenizer: Tokenizer,
+    splitter: Splitter,
     bert: Bert,
+    weights: Weights,
     /// Whether a text is its first token's state, and not the mean of all.
     first_token: bool,
-    tokens_at_a_time: usize,
+    /// A lower bound than [`tokens_at_a_time`], to save memory.
+    pub most_tokens: Cell<usize>,
 }
 
 impl Transformer {
-    pub fn open(Source { folder, files }: &Source, backend: Backend) -> Result<Self> {
-        let (path, unusable) = (|name| folder.join(name), |name| format!("cannot use {}", folder.join(name).display()));
-        let optional = |name| if files.contains(&name) { read_json(&path(name)) } else { Ok(Value::Null) };
-        let shape = Shape::from_json(read_json(&path(CONFIG))?).with_context(|| unusable(CONFIG))?;
-        let weights = Tensor::read_safetensors(path(WEIGHTS)).with_context(|| cannot_read(&path(WEIGHTS)))?;
-        let bert = Bert::new(backend, shape, weights).with_context(|| unusable(WEIGHTS))?;
+    pub fn open(source: &Source, backend: Backend) -> Result<Self> {
+        let optional =
+            |name| if source.files.contains(&name) { read_json(&source.folder.join(name)) } else { Ok(Value::Null) };
+        let (shape, mut builder) = (source.shape()?, Builder::stored(backend, &source.weights()?));
+        let build =
+            || anyhow::Ok((Bert::new(&shape, &mut builder)?, builder.finish(shape.vocab_size, shape.hidden_size)?));
+        let (bert, weights) = build().with_context(|| source.unusable(WEIGHTS))?;
 
         for module in optional(MODULES)?.as_array().into_iter().flatten() {
             let kind = module["type"].as_str().unwrap_or_default();
             let is_run = [".Transformer", ".Pooling", ".Normalize"].iter().any(|known| kind.ends_with(known));
-            ensure!(is_run, "{}: incong cannot run its module {}", unusable(MODULES), module["type"]);
+            ensure!(is_run, "{}: incong cannot run its module {}", source.unusable(MODULES), module["type"]);
         }
         let pooling = optional(POOLING)?;
         let pools =
             |flag: &str, name: &str| pooling[format!("pooling_mode_{flag}")] == true || pooling["pooling_mode"] == name;
         let (first_token, mean) = (pools("cls_token", "cls"), pooling.is_null() || pools("mean_tokens", "mean"));
-        ensure!(first_token != mean, "{}: it pools neither by the mean nor by the first token", unusable(POOLING));
+        ensure!(
+            first_token != mean,
+            "{}: it pools neither by the mean nor by the first token",
+            source.unusable(POOLING)
+        );
+        let splitter = Splitter::open(source, &shape, optional(LENGTH)?["max_seq_length"].as_u64())?;
+        Ok(Self { splitter, bert, weights, first_token, most_tokens: usize::MAX.into() })
+    }
 
-        let [known, positions] = bert.limits();
-        let max_length =
-            optional(LENGTH)?["max_seq_length"].as_u64().map_or(positions, |most| (most as usize).clamp(4, positions));
-        let prepare = |json: String| -> tokenizers::Result<Tokenizer> {
-            let mut tokenizer: Tokenizer = json.parse()?;
-            tokenizer
-                .with_padding(None)
-                .with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
-            // One that fails on a character that it does not know fails here.
-            tokenizer.encode_fast("\u{10348}", true)?;
-            Ok(tokenizer)
-        };
-        let tokenizer =
-            prepare(read_text(&path(TOKENIZER))?).map_err(|cause| anyhow!("{}: {cause}", unusable(TOKENIZER)))?;
-        let fits = tokenizer.get_vocab(true).values().all(|&id| (id as usize) < known);
-        ensure!(fits, "{}: it has more tokens than the {known} of the weights", unusable(TOKENIZER));
-        Ok(Self { tokenizer, bert, first_token, tokens_at_a_time: TOKENS[usize::from(backend.device().is_cuda())] })
+    fn states(&self, texts: &Ragged) -> (Pass, Vec<Tensor>) {
+        let mut pass = Pass::scoring(self.weights.backend);
+        let tokens = pass.embed_each(&self.weights.embedding, texts);
+        let states = self.bert.states(&mut pass, tokens, texts);
+        (pass, states)
     }
 
     /// A vector for each text, which is cut at the encoder's length.
     pub fn encode(&self, texts: &[&str]) -> Vec<Vec<f32>> {
-        let tokenizer = &self.tokenizer;
-        let tokenise = |text: &&str| {
-            let ids = tokenizer.encode_fast(readable(text), true).map(|encoding| encoding.get_ids().to_vec());
-            ids.ok().filter(|ids| !ids.is_empty()).unwrap_or(vec![0])
-        };
-        let ids: Vec<_> = texts.par_iter().map(tokenise).collect();
+        let (splitter, tokens) = (&self.splitter, tokens_at_a_time(self.weights.backend).min(self.most_tokens.get()));
+        let ids: Vec<_> = texts.par_iter().map(|text| splitter.text(text)).collect();
         let (mut order, mut vectors) = (Vec::from_iter(0..ids.len()), vec![Vec::new(); ids.len()]);
         order.sort_by_key(|&text| ids[text].len());
-        for batch in batches(&order, self.tokens_at_a_time, |&text| ids[text].len()) {
-            let runs = self.bert.states(&Vec::from_iter(batch.iter().map(|&text| &ids[text][..])));
-            let pool = |run: &Tensor| if self.first_token { run.select(1, 0) } else { run.mean_dim(1, false, None) };
-            let pooled = to_vec(&Tensor::cat(&Vec::from_iter(runs.iter().map(pool)), 0));
-            batch
-                .iter()
-                .zip(pooled.chunks(pooled.len() / batch.len()))
-                .for_each(|(&text, row)| vectors[text] = row.to_vec());
+        let most = if self.first_token { 1 } else { usize::MAX };
+        let pool = |batch: &[usize]| {
+            let texts = Ragged::from_iter(batch.iter().map(|&text| ids[text].iter().copied()));
+            let pooled =
+                Ragged::from_iter((0..batch.len()).map(|text| texts.span(text).take(most).map(|at| at as u32)));
+            let (mut pass, states) = self.states(&texts);
+            pass.sum_bags(&states[states.len() - 1], &pooled)
+        };
+        // A GPU is waited for only once it has all the batches.
+        let sums = Vec::from_iter(batches(&order, tokens, |&text| ids[text].len()).map(pool));
+        let (sums, width) = (Vec::from_iter(sums.iter().flat_map(to_vec)), self.weights.embedding.size()[1] as usize);
+        for (&text, sum) in order.iter().zip(sums.chunks(width)) {
+            vectors[text] = sum.iter().map(|value| value / ids[text].len().min(most) as f32).collect();
+        }
+        vectors
+    }
+
+    /// For each sentence, the sums of its words' pieces, [words, width]: out of context, halfway, and at the end.
+    pub fn encode_words(&self, sentences: &[Vec<&str>]) -> Vec<[Vec<f32>; 3]> {
+        let splitter = &self.splitter;
+        let pieces: Vec<_> = sentences.par_iter().map(|words| splitter.words(words.iter().copied())).collect();
+        let (mut order, mut vectors) = (Vec::from_iter(0..pieces.len()), vec![<[_; 3]>::default(); pieces.len()]);
+        order.sort_by_key(|&at| pieces[at].values().len());
+        for batch in batches(&order, tokens_at_a_time(self.weights.backend), |&at| pieces[at].values().len()) {
+            let (texts, words) = splitter.lay(batch.iter().map(|&at| &pieces[at]));
+            let (mut pass, states) = self.states(&texts);
+            let bare = self
+                .weights
+                .embedding
+                .index_select(0, &pass.backend.indices(texts.values().iter().map(|&id| id as usize)));
+            for (depth, states) in [&bare, &states[states.len() / 2], &states[states.len() - 1]].into_iter().enumerate()
+            {
+                let sums = to_vec(&pass.sum_bags(states, &words));
+                let mut rows = sums.chunks(sums.len() / words.len());
+                batch
+                    .iter()
+                    .for_each(|&at| vectors[at][depth] = Vec::from_iter(rows.by_ref().take(pieces[at].len())).concat());
+            }
         }
         vectors
     }

@@ -1,9 +1,14 @@
 //! Finds a sentence encoder's files, in a folder or on the Hugging Face hub.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hf_hub::{HFClientSync, HFError};
+use tch::Tensor;
+
+use super::bert::{Shape, plain};
+use crate::system::files::{cannot_read, read_json};
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -30,9 +35,8 @@ impl Source {
         }
         let is_id = name.split('/').count() <= 2 && name.split('/').all(|part| part.starts_with(char::is_alphanumeric));
         ensure!(is_id, "the transformer {name} is neither a folder nor a Hugging Face id");
-        Self::in_folder(
-            download(name).with_context(|| format!("there is no folder {name}, and it cannot be downloaded"))?,
-        )
+        let folder = download(name, true).or_else(|_| download(name, false));
+        Self::in_folder(folder.with_context(|| format!("there is no folder {name}, and it cannot be downloaded"))?)
     }
 
     pub fn in_folder(folder: PathBuf) -> Result<Self> {
@@ -44,13 +48,27 @@ impl Source {
             folder,
         })
     }
+
+    pub fn unusable(&self, name: &str) -> String {
+        format!("cannot use {}", self.folder.join(name).display())
+    }
+
+    pub fn shape(&self) -> Result<Shape> {
+        Shape::from_json(read_json(&self.folder.join(CONFIG))?).with_context(|| self.unusable(CONFIG))
+    }
+
+    pub fn weights(&self) -> Result<BTreeMap<String, Tensor>> {
+        let path = self.folder.join(WEIGHTS);
+        plain(Tensor::read_safetensors(&path).with_context(|| cannot_read(&path))?)
+            .with_context(|| self.unusable(WEIGHTS))
+    }
 }
 
 /// Gives the folder in the hub's cache.
-fn download(id: &str) -> Result<PathBuf> {
+fn download(id: &str, only_cached: bool) -> Result<PathBuf> {
     let (owner, name) = hf_hub::split_id(id);
     let model = HFClientSync::new()?.model(owner, name);
-    let get = |file: &str| model.download_file().filename(file).send();
+    let get = |file: &str| model.download_file().filename(file).local_files_only(only_cached).send();
     let mut folder = PathBuf::new();
     for file in NEEDED {
         folder = get(file)?.with_file_name("");

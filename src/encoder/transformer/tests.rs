@@ -17,14 +17,19 @@ struct Reference {
 fn assert_matches_reference(name: &str, source: &Source) {
     let Reference { texts, vectors } = read_json(format!("{FOLDER}/reference.json").as_ref()).unwrap();
     let texts = Vec::from_iter(texts.iter().map(String::as_str));
-    for backend in [Backend::Kernels(Isa::best()), Backend::Libtorch(tch::Device::Cpu)] {
+    let kernels = Isa::available().into_iter().chain([Isa::best().with_int8(true)]).map(Backend::Kernels);
+    for backend in kernels.chain([Backend::REFERENCE]) {
         let transformer = Transformer::open(source, backend).unwrap();
         for ((mut found, expected), text) in transformer.encode(&texts).into_iter().zip(&vectors[name]).zip(&texts) {
             let is_alone_the_same = transformer.encode(&[text])[0] == found;
-            assert!(is_alone_the_same || matches!(backend, Backend::Libtorch(_)), "{name}: {text}");
+            assert!(is_alone_the_same || backend == Backend::REFERENCE, "{name}: {text}");
             Vectors(Isa::best()).normalise(&mut found);
             let error = found.iter().zip(expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-            assert!(found.len() == expected.len() && error < 1e-5, "{name} on {backend:?} is off by {error}: {text}");
+            let allowed = if matches!(backend, Backend::Kernels(isa) if isa.int8) { 0.03 } else { 1e-5 };
+            assert!(
+                found.len() == expected.len() && error < allowed,
+                "{name} on {backend:?} is off by {error}: {text}"
+            );
         }
     }
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use self::plan::Group;
 use super::buffer::Buffer;
 use super::isa::Isa;
-use super::linear;
+use super::linear::{self, Weight};
 use super::math::add;
 use super::matmul::{Matrix, Packed, add_outer_products};
 use crate::text::Ragged;
@@ -77,7 +77,7 @@ impl Gru<'_> {
         let mut projected = Buffer::new(x.len() / self.width() * 3 * hidden);
         let ((), (recurrent, groups)) = rayon::join(
             || linear::forward(self.isa, x, w_ih, self.width(), &mut projected),
-            || (Packed::transposed(self.isa, Matrix::new(w_hh, hidden)), plan::groups(self.sequences)),
+            || (Weight::new(self.isa, Matrix::new(w_hh, hidden)), plan::groups(self.sequences)),
         );
         let mut bias = [b_hh, &b_ih[2 * hidden..]].concat();
         add(&mut bias, &b_ih[..2 * hidden]);
@@ -100,7 +100,7 @@ impl Gru<'_> {
         &self,
         group: &Group,
         projected: &[f32],
-        recurrent: &Packed,
+        recurrent: &Weight,
         bias: &[f32],
         mut saved: Option<&mut [f32]>,
     ) -> (Vec<usize>, Vec<f32>) {
@@ -116,7 +116,7 @@ impl Gru<'_> {
             if time == 0 {
                 records.fill(0.0);
             } else {
-                recurrent.multiply(Matrix::new(&states[..width * hidden], hidden), records, stride, false);
+                recurrent.multiply(Matrix::new(&states[..width * hidden], hidden), records, stride);
             }
             for ((record, state), &sequence) in
                 records.chunks_mut(stride).zip(states.chunks_mut(hidden)).zip(&group.rows)

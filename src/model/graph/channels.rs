@@ -122,14 +122,17 @@ fn phrases(runs: &Ragged) -> (Vec<Option<u32>>, Vec<[u32; 2]>) {
 
 fn word_vectors(Knowledge { math, tokenizer, table, .. }: Knowledge, terms: &Terms) -> Vec<f32> {
     let Some(table) = table else { return Vec::new() };
-    let (mut vectors, mut tokens) = (vec![0.0; terms.words.len() * table.width], Vec::new());
-    for (word, vector) in terms.words.iter().zip(vectors.chunks_mut(table.width)) {
+    let (mut tokens, mut owners) = (Vec::new(), Vec::new());
+    for (at, word) in terms.words.iter().enumerate() {
         if word.text.contains(|c: char| c.is_ascii() || c.is_alphanumeric()) {
             tokenizer.push_word(&word.text, &mut tokens);
         } else {
             tokenizer.push_word(&fold(&word.text), &mut tokens);
         }
-        tokens.drain(..).for_each(|token| table.add(math, token, vector));
+        owners.resize(tokens.len(), at);
     }
+    let mut vectors = vec![0.0; terms.words.len() * table.width];
+    table.fetch(&tokens);
+    tokens.iter().zip(owners).for_each(|(&token, word)| table.add(math, token, &mut vectors[word * table.width..]));
     vectors
 }

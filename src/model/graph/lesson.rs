@@ -60,6 +60,6 @@ impl Exercise {
         let mut pass = Pass::training(&network.weights, rng);
         let logits = network.logits(&mut pass, &self.input);
         let loss = self.articles.loss(&pass, &logits.articles) + self.nodes.loss(&pass, &logits.nodes);
-        Lesson { gradients: pass.backward(&loss), loss: loss.double_value(&[]), tokens: self.input.tokens }
+        Lesson { gradients: pass.backward(&loss), loss: loss.detach(), tokens: self.input.tokens }
     }
 }

@@ -22,6 +22,7 @@ use self::input::Input;
 use self::layout::Layout;
 pub use self::lesson::Exercise;
 pub use self::lexicon::{Counts, Lexicon};
+use self::network::Logits;
 pub use self::network::Network;
 pub use self::table::Table;
 use super::{Model, Verdict, probability};
@@ -31,15 +32,15 @@ use crate::encoder::transformer::{Encodings, Transformer};
 use crate::features::Stored;
 use crate::kernel::{Isa, Vectors};
 use crate::nn::{Builder, Pass, to_vec};
-use crate::system::batches;
+use crate::system::{ahead, batches};
 use crate::text::Tokenizer;
 
 /// The names of what a run stores beside the network.
 pub const LEXICON: &str = "lexicon";
 pub const VECTORS: &str = "vectors";
 
-/// Nodes that the network reads at a time.
-const NODES: usize = 2048;
+/// What a node counts for in the bytes of a batch: on the CPU, where a batch should stay in the cache, and on a GPU.
+const NODE_BYTES: [usize; 2] = [2048, 256];
 /// The encodings that scoring keeps before it forgets them all.
 const REMEMBERED: usize = 100_000;
 
@@ -96,16 +97,7 @@ impl Graph {
         Knowledge { math: *math, tokenizer, lexicon, table: table.as_ref(), encodings, without }
     }
 
-    fn verdicts(&self, layouts: &[Layout]) -> Vec<Verdict> {
-        if let Some(transformer) = &self.transformer {
-            let encodings = &mut *self.encodings.borrow_mut();
-            if encodings.len() > self.most_encodings {
-                *encodings = Encodings::default();
-            }
-            encodings.add(transformer, layouts.iter().flat_map(|layout| layout.pieces.iter().copied()));
-        }
-        let input = Input::new(self.knowledge(&self.encodings()), layouts);
-        let logits = self.network.logits(&mut Pass::scoring(self.network.weights.backend), &input);
+    fn verdicts(layouts: &[Layout], logits: &Logits) -> Vec<Verdict> {
         let (articles, mut nodes) = (to_vec(&logits.articles), to_vec(&logits.nodes).into_iter().map(probability));
         let verdict = |(layout, logits): (&Layout, &[f32])| {
             // A paragraph of several nodes gets the highest of their scores.
@@ -121,8 +113,22 @@ impl Graph {
 }
 
 impl Model for Graph {
-    fn judge(&self, stories: &[Story]) -> Vec<Verdict> {
+    fn judge_in_batches(&self, stories: &[Story], bytes: usize) -> Vec<Verdict> {
         let layouts: Vec<_> = stories.par_iter().map(|story| Layout::new(story, &Breaks::All)).collect();
-        batches(&layouts, NODES, |layout| layout.nodes.len()).flat_map(|batch| self.verdicts(batch)).collect()
+        if let Some(transformer) = &self.transformer {
+            let encodings = &mut *self.encodings.borrow_mut();
+            if encodings.len() > self.most_encodings {
+                *encodings = Encodings::default();
+            }
+            transformer.most_tokens.set(bytes / 32);
+            encodings.add(transformer, layouts.iter().flat_map(|layout| layout.pieces.iter().copied()));
+        }
+        let (encodings, backend) = (self.encodings(), self.network.weights.backend);
+        let nodes = bytes.div_ceil(NODE_BYTES[usize::from(backend.device().is_cuda())]);
+        let (knowledge, batches) =
+            (self.knowledge(&encodings), Vec::from_iter(batches(&layouts, nodes, |layout| layout.nodes.len())));
+        let read = |_: &_, input: Input| self.network.logits(&mut Pass::scoring(backend), &input);
+        let logits = ahead(&batches, |layouts| Input::new(knowledge, layouts), read);
+        batches.iter().zip(&logits).flat_map(|(layouts, logits)| Self::verdicts(layouts, logits)).collect()
     }
 }

@@ -44,11 +44,18 @@ impl Overlap {
             let node = pairs[0][0] as usize;
             self.shared.row(node).iter().for_each(|&term| own[term as usize] = self.weights[term as usize]);
             for other in pairs.iter().map(|pair| pair[1] as usize) {
-                let (mut squares, mut sum, mut highest) = (0.0, 0.0, 0.0);
-                for weight in self.shared.row(other).iter().map(|&term| own[term as usize]) {
-                    (squares, sum) = (squares + weight * weight, sum + weight);
-                    highest = if weight > highest { weight } else { highest };
+                // Four of each, so that no sum waits for the one before it.
+                let (mut lanes, (fours, rest)) = ([[0.0; 4]; 3], self.shared.row(other).as_chunks::<4>());
+                let last = std::array::from_fn(|at| rest.get(at).map_or(0.0, |&term| own[term as usize]));
+                for weights in fours.iter().map(|four| four.map(|term| own[term as usize])).chain([last]) {
+                    for (at, weight) in weights.into_iter().enumerate() {
+                        lanes[0][at] += weight * weight;
+                        lanes[1][at] += weight;
+                        lanes[2][at] = if weight > lanes[2][at] { weight } else { lanes[2][at] };
+                    }
                 }
+                let ([squares, sum], highest) =
+                    ([0, 1].map(|at| lanes[at].iter().sum::<f32>()), lanes[2].into_iter().fold(0.0, f32::max));
                 found.push([squares / (self.nodes[node][0] * self.nodes[other][0]), sum, highest]);
             }
             self.shared.row(node).iter().for_each(|&term| own[term as usize] = 0.0);

@@ -24,6 +24,14 @@ impl Table {
         Ok(Self { width: vectors.size()[1] as usize, values, scales: to_vec(&scales) })
     }
 
+    /// Brings these rows into the cache all at once, which takes far less time than one after another.
+    pub fn fetch(&self, tokens: &[u32]) {
+        let lines = tokens
+            .iter()
+            .flat_map(|&token| self.values[token as usize * self.width..][..self.width].iter().step_by(64));
+        std::hint::black_box(lines.fold(0, |all, byte| all | byte));
+    }
+
     pub fn add(&self, math: Vectors, token: u32, sum: &mut [f32]) {
         let row = &self.values[token as usize * self.width..][..self.width];
         math.add_scaled_bytes(sum, self.scales[token as usize], row);

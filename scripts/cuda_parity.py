@@ -1,0 +1,64 @@
+"""Trains and scores every neural model on the CPU and on a GPU, and fails if they disagree. It needs only the binary.
+
+usage: cuda_parity.py INCONG [DEVICE]
+"""
+
+import json
+import math
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLE = ROOT / "data/sample.jsonl"
+MODELS: list[list[object]] = [[name, *ip] for name in ("ahde", "rde", "cde", "hre") for ip in ([], ["--ip"])]
+MODELS += [["graph"], ["graph", "--transformer", ROOT / "tests/fixtures/encoders/bert"]]
+SMALL = "vectors.steps=5 vectors.skipgram_epochs=1 model.embedding=32 model.word_hidden=32 train.batch=8 train.steps=10"
+# Of a loss or a score. cuDNN's TF32 keeps ten bits of a number, and bf16 seven.
+TOLERANCES = {"f32": 5e-3, "bf16": 1e-1}
+
+
+def column(lines: str, key: str) -> list[float]:
+    return [json.loads(line)[key] for line in lines.splitlines()]
+
+
+def check(incong: Path, device: str) -> None:
+    def run(*arguments: object) -> str:
+        process = subprocess.run([incong, *map(str, arguments)], capture_output=True, text=True, check=False)
+        if process.returncode:
+            sys.exit(f"{process.stderr}parity: failed: incong {' '.join(map(str, arguments))}")
+        return process.stdout
+
+    def compare(what: str, precision: str, ours: list[float], theirs: list[float]) -> None:
+        error = max(abs(a - b) for a, b in zip(ours, theirs, strict=True))
+        print(f"parity: {what} in {precision}: off by {error:.1e}", file=sys.stderr)
+        if not math.isfinite(sum(theirs)) or error > TOLERANCES[precision]:
+            sys.exit(f"parity: that is over {TOLERANCES[precision]}")
+
+    sides = {name: ["--device", device, "--precision", name] for name in TOLERANCES if device != "cpu" or name == "f32"}
+    cpu = ["--device", "cpu"]
+    with tempfile.TemporaryDirectory() as folder:
+        dataset, out = Path(folder, "dataset"), Path(folder, "run")
+
+        def scores(*options: object) -> list[float]:
+            return column(run("score", SAMPLE, *options), "score")
+
+        def losses(*options: object) -> list[float]:
+            settings = (f"--set={setting}" for setting in SMALL.split())
+            run("train", "--data", dataset, "--out", out, "--overwrite", *settings, "--model", *options)
+            return column((out / "log.jsonl").read_text(), "loss")
+
+        run("build-dataset", SAMPLE, "--out", dataset)
+        for precision, side in sides.items():
+            compare("the built-in detector", precision, scores(*cpu), scores(*side))
+            for model in MODELS:
+                # Starting weights, batches and dropout are the same on both, so the losses must be too.
+                name = " ".join(map(str, model[:2]))
+                compare(f"training {name}", precision, losses(*model, *cpu), losses(*model, *side))
+                compare(f"scoring {name}", precision, scores("--run", out, *cpu), scores("--run", out, *side))
+                run("eval", out, *side)
+
+
+if __name__ == "__main__":
+    check(Path(sys.argv[1]).absolute(), sys.argv[2] if len(sys.argv) > 2 else "cuda")

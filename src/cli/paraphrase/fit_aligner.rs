@@ -1,0 +1,37 @@
+//! `incong paraphrase fit-aligner`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::options::Resources;
+use crate::cli::reading::Text;
+use crate::paraphrase::align::fit::fit;
+use crate::paraphrase::tree::Lines;
+use crate::system::files::deliver;
+
+/// Fit the aligner's weights to pairs whose links are known, for --weights
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  incong paraphrase fit-aligner --parser parser links.tsv --out weights.json")]
+pub struct Arguments {
+    /// On each line two tokenised sentences and their 0-based i-j links, with tabs between the three
+    #[arg(requires = "parser")]
+    file: PathBuf,
+    /// The file to write [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    resources: Resources,
+    #[command(flatten)]
+    text: Text,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let (lines, opened) = (Lines::open(&self.file, &self.text.resolve())?, self.resources.open()?);
+        deliver(self.out.as_deref(), &[self.file], |write| {
+            let scorers = fit(lines, opened.parser()?, &opened.encoder, &opened.wordnet, self.resources.seed)?;
+            write(&(serde_json::to_string(&scorers)? + "\n"))
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! `incong paraphrase mine`
+
+use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::options::{Headlines, Resources, Scores};
+use crate::cli::print;
+use crate::paraphrase::{extract, input};
+use crate::report::paraphrases::classes as table;
+use crate::system::files::deliver;
+use crate::system::progress::note;
+
+/// Classes that are shown while all go to a file.
+const SHOWN: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Jsonl,
+    Table,
+}
+
+/// Find classes of templates that say the same thing, running each stage that the input still needs
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  incong paraphrase mine --parser parser clusters.tsv --out classes.jsonl
+  incong paraphrase mine aligned.conllu --top 20 --format table")]
+pub struct Arguments {
+    /// Headlines as for clean, or CoNLL-U with `# cluster = NAME` comments
+    #[arg(required = true)]
+    clusters: Vec<PathBuf>,
+    /// The file to write; the best classes are then shown as a table [default: standard output]
+    #[arg(long, value_name = "FILE", value_parser = super::options::plain_file)]
+    out: Option<PathBuf>,
+    /// [default: table on a terminal, else jsonl]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Only the best N classes
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// The fewest stories that must show a pair of templates
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_support: usize,
+    /// The least evidence of a pair. One story that is beyond doubt gives 0.8
+    #[arg(long, value_name = "X", default_value_t = 0.05)]
+    min_evidence: f64,
+    /// Standard input is CoNLL-U
+    #[arg(long)]
+    conllu: bool,
+    #[command(flatten)]
+    scores: Scores,
+    #[command(flatten)]
+    resources: Resources,
+    #[command(flatten)]
+    headlines: Headlines,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let (source, opened) = (self.headlines.of(self.clusters), self.resources.open()?);
+        let aligner = self.scores.aligner(&opened, self.resources.seed)?;
+        let least = extract::Least { support: self.min_support, evidence: self.min_evidence };
+        let is_table =
+            self.format.map_or(self.out.is_none() && stdout().is_terminal(), |format| format == Format::Table);
+        let classes = deliver(self.out.as_deref(), &source.paths, |write| {
+            let mut clusters = input::clusters(&source, self.conllu, &opened.wordnet)?;
+            clusters.retain(|cluster| cluster.headlines.len() > 1);
+            ensure!(!clusters.is_empty(), "no cluster of {} has two different headlines", source.names());
+            opened.parse(&mut clusters)?;
+            aligner.align(clusters.iter_mut().filter(|cluster| !cluster.is_aligned()))?;
+            let mut classes = extract::mine(&clusters, &opened.encoder, &opened.wordnet, least);
+            note(format!("found {} classes in {} clusters of two headlines or more", classes.len(), clusters.len()));
+            if classes.is_empty() {
+                note(
+                    "mining needs English headlines that say one thing in several ways; a lower --min-evidence finds more",
+                );
+            }
+            classes.truncate(self.top.unwrap_or(usize::MAX));
+            if is_table {
+                write(&(table(&classes) + "\n"))?;
+            } else {
+                classes.iter().try_for_each(|class| write(&(serde_json::to_string(class)? + "\n")))?;
+            }
+            Ok(classes)
+        })?;
+        self.out.map_or(Ok(()), |_| print(&table(&classes[..classes.len().min(SHOWN)])))
+    }
+}

@@ -1,0 +1,123 @@
+//! Options that several stages share.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::cli::options::Hardware;
+use crate::corpus::{self, Field, Source};
+use crate::encoder::transformer::{self, Transformer};
+use crate::nn::Backend;
+use crate::paraphrase::ENCODER;
+use crate::paraphrase::align::{Aligner, Scorers};
+use crate::paraphrase::parse::Parser;
+use crate::paraphrase::tree::Cluster;
+use crate::paraphrase::wordnet::WordNet;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Headlines {
+    /// The field with the story's name [default: cluster; with none, headlines are grouped by words and date]
+    #[arg(long, value_name = "FIELD")]
+    cluster_field: Option<String>,
+    /// The field with the date, for that grouping
+    #[arg(long, value_name = "FIELD")]
+    date_field: Option<String>,
+    #[command(flatten)]
+    reading: crate::cli::reading::Records,
+}
+
+impl Headlines {
+    pub fn of(self, paths: Vec<PathBuf>) -> Source {
+        let mut reading: corpus::Reading = self.reading.resolve();
+        reading.fields.named[Field::Cluster as usize] = self.cluster_field;
+        reading.fields.named[Field::Date as usize] = self.date_field;
+        Source { paths, reading }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Dictionary {
+    /// WordNet's dict folder [default: WNSEARCHDIR, that of scripts/setup.sh, or /usr/share/wordnet]
+    #[arg(long, value_name = "DIR")]
+    wordnet: Option<PathBuf>,
+}
+
+impl Dictionary {
+    pub fn open(&self) -> Result<WordNet> {
+        WordNet::open(self.wordnet.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Resources {
+    /// The folder that train-parser made. CoNLL-U with trees needs none
+    #[arg(long, value_name = "DIR")]
+    parser: Option<PathBuf>,
+    /// The sentence encoder that gives words their vectors. Another than the default needs its own --weights
+    #[arg(long, value_name = "ID|DIR", default_value = ENCODER)]
+    encoder: String,
+    /// The seed of all randomness
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    #[command(flatten)]
+    dictionary: Dictionary,
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+pub struct Opened {
+    parser: Option<Parser>,
+    pub encoder: Transformer,
+    pub wordnet: WordNet,
+}
+
+impl Resources {
+    pub fn open(&self) -> Result<Opened> {
+        let backend = Backend::open(self.hardware.device)?;
+        Ok(Opened {
+            parser: self.parser.as_ref().map(|folder| Parser::open(folder, backend)).transpose()?,
+            wordnet: self.dictionary.open()?,
+            encoder: Transformer::open(&transformer::Source::find(&self.encoder)?, backend)?,
+        })
+    }
+}
+
+impl Opened {
+    pub fn parser(&self) -> Result<&Parser> {
+        self.parser.as_ref().context("the input has no trees: name with --parser a folder that train-parser made")
+    }
+
+    /// Those headlines that have no tree yet.
+    pub fn parse(&self, clusters: &mut [Cluster]) -> Result<()> {
+        let bare = Vec::from_iter(
+            clusters.iter_mut().flat_map(|cluster| &mut cluster.headlines).filter(|headline| !headline.has_tree()),
+        );
+        if bare.is_empty() { Ok(()) } else { self.parser()?.parse(bare) }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Scores {
+    /// Score words alone, and not the paths between them
+    #[arg(long)]
+    no_edges: bool,
+    /// Weights that fit-aligner wrote [default: built in]
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
+}
+
+impl Scores {
+    pub fn aligner<'a>(&self, Opened { encoder, wordnet, .. }: &'a Opened, seed: u64) -> Result<Aligner<'a>> {
+        Ok(Aligner { encoder, wordnet, scorer: Scorers::choose(self.weights.as_deref(), !self.no_edges)?, seed })
+    }
+}
+
+/// Refuses a name that would promise another format.
+pub fn plain_file(name: &str) -> Result<PathBuf, String> {
+    let others = ["csv", "tsv", "xlsx", "parquet", "gz", "zst", "xz"];
+    match others.into_iter().find(|ending| name.to_lowercase().ends_with(&format!(".{ending}"))) {
+        Some(ending) => Err(format!("this stage does not write .{ending} files")),
+        None => Ok(name.into()),
+    }
+}

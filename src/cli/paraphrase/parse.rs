@@ -1,0 +1,41 @@
+//! `incong paraphrase parse`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cli::options::Hardware;
+use crate::cli::reading::Text;
+use crate::nn::Backend;
+use crate::paraphrase::parse::{Parser, file};
+use crate::paraphrase::tree::Lines;
+use crate::system::files::deliver;
+
+/// Tag and parse sentences, and write CoNLL-U
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  incong paraphrase parse --parser parser headlines.txt")]
+pub struct Arguments {
+    /// A sentence a line, or CoNLL-U whose tokens are kept; - is standard input
+    file: PathBuf,
+    /// The folder that train-parser made
+    #[arg(long, value_name = "DIR")]
+    parser: PathBuf,
+    /// The file to write [default: standard output]
+    #[arg(long, value_name = "FILE", value_parser = super::options::plain_file)]
+    out: Option<PathBuf>,
+    /// Also write the graph, with prepositions and names collapsed, into DEPS and MISC
+    #[arg(long)]
+    collapse: bool,
+    #[command(flatten)]
+    hardware: Hardware,
+    #[command(flatten)]
+    text: Text,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let lines = Lines::open(&self.file, &self.text.resolve())?;
+        let parser = Parser::open(&self.parser, Backend::open(self.hardware.device)?)?;
+        deliver(self.out.as_deref(), &[self.file], |write| file::parse(&parser, lines, self.collapse, write))
+    }
+}

@@ -1,0 +1,70 @@
+//! The weights that turn features into consistencies. Each is in log-odds against no link, so they add up.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::edges::KINDS;
+use super::nodes::FEATURES;
+use crate::system::files::read_json;
+
+const FORMAT_VERSION: u32 = 1;
+pub const HIDDEN: usize = 24;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scorer {
+    /// [FEATURES, 1 + HIDDEN]: a linear score, and the inputs of a hidden layer.
+    pub inputs: Vec<f32>,
+    pub outputs: Vec<f32>,
+    /// For each kind of edge and path.
+    pub edges: Vec<f32>,
+}
+
+impl Scorer {
+    pub fn node(&self, features: &[f32; FEATURES]) -> f32 {
+        let mut sums = [0.0; 1 + HIDDEN];
+        for (&feature, weights) in
+            features.iter().zip(self.inputs.as_chunks::<{ 1 + HIDDEN }>().0).filter(|pair| *pair.0 != 0.0)
+        {
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += feature * weight);
+        }
+        sums[0] + sums[1..].iter().zip(&self.outputs).map(|(sum, weight)| sum.max(0.0) * weight).sum::<f32>()
+    }
+}
+
+/// Each is fitted apart, so that words alone get their best chance.
+#[derive(Serialize, Deserialize)]
+pub struct Scorers {
+    format_version: u32,
+    with_edges: Scorer,
+    without_edges: Scorer,
+}
+
+impl Scorers {
+    pub(super) fn new(with_edges: Scorer, without_edges: Scorer) -> Self {
+        Self { format_version: FORMAT_VERSION, with_edges, without_edges }
+    }
+
+    /// From a file that `fit-aligner` wrote, or else our own.
+    pub fn choose(file: Option<&Path>, edges: bool) -> Result<Scorer> {
+        let ours = || {
+            serde_json::from_str(include_str!("../../../builtin/aligner.json"))
+                .context("the built-in weights are damaged")
+        };
+        let (all, name): (Self, _) =
+            (file.map_or_else(ours, read_json)?, file.unwrap_or("aligner.json".as_ref()).display());
+        ensure!(
+            all.format_version == FORMAT_VERSION,
+            "{name} has format version {}: upgrade incong",
+            all.format_version
+        );
+        let scorer = if edges { all.with_edges } else { all.without_edges };
+        let sizes = [&scorer.inputs, &scorer.outputs, &scorer.edges].map(Vec::len);
+        ensure!(
+            sizes == [FEATURES * (1 + HIDDEN), HIDDEN, KINDS],
+            "{name} is damaged: it lacks weights, or has too many"
+        );
+        Ok(scorer)
+    }
+}

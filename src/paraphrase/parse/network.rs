@@ -1,0 +1,204 @@
+//! The biaffine scorer of Dozat and Manning (2017) on an encoder that is trained with it. A root is its own head.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use tch::{Kind, Tensor};
+
+use super::decode::best_tree;
+use crate::encoder::transformer::{Bert, Source, Splitter};
+use crate::nn::{Builder, Pass, Weights, init, to_vec};
+use crate::paraphrase::tree::{Sentence, Word};
+use crate::system::random::Rng;
+use crate::text::Ragged;
+
+/// Opens the name of each weight that is not the encoder's.
+pub const OURS: &str = "parser.";
+/// The widths of a word as the end of an arc, and of a relation.
+const ARC: usize = 256;
+const RELATION: usize = 128;
+/// Heads further off than this are alike in distance.
+const REACH: usize = 12;
+const CASES: usize = 5;
+const MAX_TAGS: usize = 2000;
+
+/// The values of UPOS, XPOS and DEPREL, each sorted.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Tagsets([Vec<String>; 3]);
+
+fn tags(word: &Word) -> [&String; 3] {
+    [&word.upos, &word.xpos, &word.relation]
+}
+
+impl Tagsets {
+    pub fn of<'a>(sentences: impl Iterator<Item = &'a Sentence>) -> Result<Self> {
+        let mut sets: [std::collections::BTreeSet<_>; 3] = Default::default();
+        for word in sentences.flat_map(|sentence| &sentence.words) {
+            sets.iter_mut().zip(tags(word)).for_each(|(set, tag)| _ = set.insert(tag));
+        }
+        ensure!(sets.iter().all(|set| set.len() <= MAX_TAGS), "a column has more tags than the limit of {MAX_TAGS}");
+        Ok(Self(sets.map(|set| set.into_iter().cloned().collect())))
+    }
+}
+
+/// Which an uncased encoder cannot see. 0 is for the pieces around a text.
+fn case(form: &str) -> usize {
+    let capitals = form.chars().filter(|c| c.is_uppercase()).count();
+    match (form.starts_with(char::is_uppercase), capitals) {
+        (_, 0) => 1,
+        (true, 1) => 2,
+        _ if form.contains(char::is_lowercase) => 3,
+        _ => 4,
+    }
+}
+
+fn distance(word: usize, head: usize) -> usize {
+    (head + REACH).saturating_sub(word).min(2 * REACH)
+}
+
+/// A weight and a bias.
+struct Layer([Tensor; 2]);
+
+impl Layer {
+    fn apply(&self, pass: &mut Pass, rows: &Tensor) -> Tensor {
+        pass.linear(rows, &self.0[0]) + &self.0[1]
+    }
+}
+
+/// A sentence and the pieces of its words.
+pub type Input<'a> = (&'a Sentence, &'a Ragged);
+/// A word's head, and its tags in the order of [`Tagsets`].
+pub type Guess = (Option<usize>, [String; 3]);
+
+pub struct Network {
+    pub splitter: Splitter,
+    pub tagsets: Tagsets,
+    pub weights: Weights,
+    bert: Bert,
+    cases: Tensor,
+    hidden: Layer,
+    biaffine: Layer,
+    taggers: [Layer; 3],
+    /// What a distance adds to the score of an arc, and to that of each relation.
+    distances: [Tensor; 2],
+}
+
+struct Reading {
+    /// [words, width]
+    words: Tensor,
+    /// [words, longest sentence]: each word's scores for its head.
+    arcs: Tensor,
+    /// Each word as a dependent and as a head: [words, RELATION].
+    roles: [Tensor; 2],
+}
+
+impl Network {
+    pub fn new(encoder: &Source, tagsets: Tagsets, mut builder: Builder) -> Result<Self> {
+        let shape = encoder.shape()?;
+        let (bert, width, counts) =
+            (Bert::new(&shape, &mut builder)?, shape.hidden_size, tagsets.0.each_ref().map(Vec::len));
+        let mut weight = |name: &str, shape: &[usize], deviation: f64| {
+            builder.dense(&format!("{OURS}{name}"), shape, |rng: &mut Rng| init::gaussian(rng, shape, deviation))
+        };
+        let cases = weight("cases", &[CASES, width], 0.0)?;
+        let distances = [
+            weight("arc.distance", &[2 * REACH + 1], 0.0)?,
+            weight("relation.distance", &[2 * REACH + 1, counts[2]], 0.0)?,
+        ];
+        let mut layer = |name: &str, [outputs, inputs]: [usize; 2]| -> Result<Layer> {
+            let matrix = weight(&format!("{name}.weight"), &[outputs, inputs], (inputs as f64).sqrt().recip())?;
+            Ok(Layer([matrix, weight(&format!("{name}.bias"), &[outputs], 0.0)?]))
+        };
+        let (hidden, biaffine) = (layer("hidden", [2 * (ARC + RELATION), width])?, layer("arc", [ARC, ARC])?);
+        let taggers = [
+            layer("upos", [counts[0], width])?,
+            layer("xpos", [counts[1], width])?,
+            layer("relation", [counts[2], 3 * RELATION])?,
+        ];
+        let (splitter, weights) = (Splitter::open(encoder, &shape, None)?, builder.finish(shape.vocab_size, width)?);
+        Ok(Self { splitter, tagsets, weights, bert, cases, hidden, biaffine, taggers, distances })
+    }
+
+    fn read(&self, pass: &mut Pass, batch: &[Input]) -> Reading {
+        let (backend, (texts, places)) = (pass.backend, self.splitter.lay(batch.iter().map(|input| input.1)));
+        let (mut cases, mut ends) = (vec![0; texts.values().len()], Ragged::default());
+        for (form, places) in batch.iter().flat_map(|input| input.0.forms()).zip(places.rows()) {
+            places.iter().for_each(|&at| cases[at as usize] = case(form));
+            ends.push([places[0], places[places.len() - 1]]);
+        }
+        let tokens =
+            pass.embed_each(&self.weights.embedding, &texts) + self.cases.index_select(0, &backend.indices(cases));
+        let states = self.bert.states(pass, tokens, &texts);
+        // A word is its first piece and its last.
+        let words = pass.sum_bags(&states[states.len() - 1], &ends);
+        let hidden = self.hidden.apply(pass, &words).gelu("none");
+        let parts = hidden.split_with_sizes([ARC, ARC, RELATION, RELATION].map(|width| width as i64), 1);
+        let dependents = self.biaffine.apply(pass, &parts[0]) / (ARC as f64).sqrt();
+
+        let lengths = Vec::from_iter(batch.iter().map(|input| input.0.words.len()));
+        let (longest, mut first) = (lengths.iter().copied().max().unwrap_or(0), 0);
+        let offsets = backend.indices((0..longest).flat_map(|word| (0..longest).map(move |head| distance(word, head))));
+        let nearness = self.distances[0].index_select(0, &offsets).view([longest as i64; 2]);
+        let (mut padded, mut real, mut mask) = (Vec::new(), Vec::new(), Vec::new());
+        for &length in &lengths {
+            real.extend(padded.len()..padded.len() + length);
+            padded.extend((0..longest).map(|word| first + word.min(length - 1)));
+            mask.extend((0..longest).map(|word| if word < length { 0.0 } else { -1e4 }));
+            first += length;
+        }
+        let (padded, sentences) = (backend.indices(padded), lengths.len() as i64);
+        let pad = |rows: &Tensor| rows.index_select(0, &padded).view([sentences, longest as i64, -1]);
+        let arcs = pad(&dependents).bmm(&pad(&parts[1]).transpose(1, 2))
+            + nearness
+            + backend.tensor(&mask).view([sentences, 1, -1]);
+        let arcs = arcs.flatten(0, 1).index_select(0, &backend.indices(real));
+        Reading { words, arcs, roles: [parts[2].shallow_clone(), parts[3].shallow_clone()] }
+    }
+
+    /// The scores of each kind of tag, given for each word its own place in its sentence and that of its head.
+    fn tag(&self, pass: &mut Pass, reading: &Reading, arcs: &[[usize; 2]]) -> [Tensor; 3] {
+        let ([dependents, heads], backend) = (&reading.roles, pass.backend);
+        let heads =
+            heads.index_select(0, &backend.indices(arcs.iter().enumerate().map(|(at, [word, head])| at + head - word)));
+        let pairs = Tensor::cat(&[dependents, &heads, &(dependents * &heads)], 1);
+        let nearness =
+            self.distances[1].index_select(0, &backend.indices(arcs.iter().map(|&[word, head]| distance(word, head))));
+        let [upos, xpos, relation] = &self.taggers;
+        [upos.apply(pass, &reading.words), xpos.apply(pass, &reading.words), relation.apply(pass, &pairs) + nearness]
+    }
+
+    pub fn loss(&self, pass: &mut Pass, batch: &[Input]) -> Tensor {
+        let (reading, backend) = (self.read(pass, batch), pass.backend);
+        let words = || batch.iter().flat_map(|input| input.0.words.iter().enumerate());
+        let arcs = Vec::from_iter(words().map(|(at, word)| [at, word.head.unwrap_or(at)]));
+        let mut loss = reading.arcs.cross_entropy_for_logits(&backend.indices(arcs.iter().map(|arc| arc[1])));
+        for (kind, (scores, weight)) in self.tag(pass, &reading, &arcs).iter().zip([0.5, 0.5, 1.0]).enumerate() {
+            let right = words().map(|(_, word)| self.tagsets.0[kind].binary_search(tags(word)[kind]).unwrap_or(0));
+            loss = &loss + scores.cross_entropy_for_logits(&backend.indices(right)) * weight;
+        }
+        loss
+    }
+
+    /// For each word of the batch.
+    pub fn guess(&self, batch: &[Input]) -> Vec<Guess> {
+        let mut pass = Pass::scoring(self.weights.backend);
+        let reading = self.read(&mut pass, batch);
+        let scores = to_vec(&reading.arcs.log_softmax(1, Kind::Float));
+        let (mut rows, mut arcs) = (scores.chunks(reading.arcs.size()[1] as usize), Vec::new());
+        for length in batch.iter().map(|input| input.0.words.len()) {
+            let heads = best_tree(&Vec::from_iter(rows.by_ref().take(length).map(|row| &row[..length])));
+            arcs.extend(heads.into_iter().enumerate().map(|(word, head)| [word, head]));
+        }
+        let scores = self.tag(&mut pass, &reading, &arcs).map(|scores| to_vec(&scores));
+        let guess = |(at, &[word, head]): (usize, &[usize; 2])| {
+            let best = |kind: usize| {
+                let (tags, is_fit) =
+                    (&self.tagsets.0[kind], |tag: &str| kind != 2 || (tag == "root") == (word == head));
+                let ranked = tags.iter().zip(&scores[kind][at * tags.len()..]);
+                let best = ranked.max_by(|a, b| is_fit(a.0).cmp(&is_fit(b.0)).then(a.1.total_cmp(b.1)));
+                best.map(|best| best.0.clone()).unwrap_or_default()
+            };
+            ((word != head).then_some(head), [0, 1, 2].map(best))
+        };
+        arcs.iter().enumerate().map(guess).collect()
+    }
+}
