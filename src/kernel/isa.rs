@@ -23,16 +23,16 @@ pub struct Isa {
 impl Isa {
     /// Fastest first.
     pub fn available() -> Vec<Isa> {
-        let mut levels = Vec::new();
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            let is_wide = is_x86_feature_detected!("avx512f");
-            let has_bytes = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
-            levels.extend((is_wide && has_bytes).then_some(Level::Vnni));
-            levels.extend(is_wide.then_some(Level::Avx512));
-            levels.push(Level::Avx2);
-        }
-        levels.into_iter().chain([Level::Portable]).map(|level| Isa { level, int8: false }).collect()
+        let levels = {
+            let avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+            let avx512 = avx2 && is_x86_feature_detected!("avx512f");
+            let vnni = avx512 && is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
+            [(Level::Vnni, vnni), (Level::Avx512, avx512), (Level::Avx2, avx2), (Level::Portable, true)]
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let levels = [(Level::Portable, true)];
+        levels.into_iter().filter_map(|(level, is_there)| is_there.then_some(Isa { level, int8: false })).collect()
     }
 
     pub fn best() -> Isa {

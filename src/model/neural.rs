@@ -82,7 +82,7 @@ impl Matcher for Neural {
     fn logits(&self, batches: &[Pairs]) -> Vec<f32> {
         let Reader { tokenizer, config, .. } = &self.reader;
         let read = |pairs: &Pairs| Tokens::new(tokenizer, pairs, config, usize::MAX);
-        let logits = ahead(batches, read, |_, tokens| self.forward(&mut Pass::scoring(self.weights.backend), &tokens));
+        let logits = ahead(batches, read, |tokens| self.forward(&mut Pass::scoring(self.weights.backend), &tokens));
         // Only now is a GPU waited for.
         logits.iter().flat_map(to_vec).collect()
     }

@@ -8,6 +8,8 @@ pub mod panics;
 pub mod progress;
 pub mod random;
 
+use std::sync::mpsc;
+
 /// Cuts `items` into runs, each of which ends with the item that brings its size to `full`.
 pub fn batches<T>(items: &[T], full: usize, size: impl Fn(&T) -> usize) -> impl Iterator<Item = &[T]> {
     let mut sum = 0;
@@ -17,19 +19,33 @@ pub fn batches<T>(items: &[T], full: usize, size: impl Fn(&T) -> usize) -> impl 
     })
 }
 
-/// Finishes each item on this thread, while other threads prepare the next.
-pub fn ahead<T: Sync, P: Send, R>(
-    items: &[T],
-    prepare: impl Fn(&T) -> P + Sync,
-    mut finish: impl FnMut(&T, P) -> R,
-) -> Vec<R> {
-    let mut next = items.first().map(&prepare);
-    let step = |(at, item): (usize, &T)| {
-        let prepared = next.take().expect("the step before has prepared it");
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| next = items.get(at + 1).map(&prepare));
-            finish(item, prepared)
-        })
-    };
-    items.iter().enumerate().map(step).collect()
+/// Finishes the items in order on this thread, while other threads prepare those to come. It helps them when it must
+/// wait. All may be prepared at once, so the caller bounds their size.
+pub fn ahead<T: Sync, P: Send, R>(items: &[T], prepare: impl Fn(&T) -> P + Sync, finish: impl FnMut(P) -> R) -> Vec<R> {
+    rayon::in_place_scope_fifo(|scope| {
+        let begin = |item| {
+            let (prepare, (sender, receiver)) = (&prepare, mpsc::channel());
+            scope.spawn_fifo(move |_| drop(sender.send(prepare(item))));
+            receiver
+        };
+        let wait = |receiver: mpsc::Receiver<P>| loop {
+            match receiver.try_recv() {
+                Ok(prepared) => break prepared,
+                Err(_) if rayon::yield_now() == Some(rayon::Yield::Executed) => {}
+                Err(_) => break receiver.recv().expect("it is being prepared"),
+            }
+        };
+        Vec::from_iter(items.iter().map(begin)).into_iter().map(wait).map(finish).collect()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn items_are_finished_in_order_in_a_pool_of_any_size_and_outside_one() {
+        let work = || super::ahead(&Vec::from_iter(0..100), |item| 2 * item, |prepared| prepared + 1);
+        let pooled =
+            [1, 4].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work));
+        assert!(pooled.into_iter().chain([work()]).all(|found| found.into_iter().eq((1..200).step_by(2))));
+    }
 }

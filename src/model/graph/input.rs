@@ -39,7 +39,7 @@ impl Input {
             };
             ([nodes(layout, &channels), edges(layout, &channels), words], channels.terms.capitals.len())
         };
-        let articles: Vec<_> = layouts.par_iter().map(read).collect();
+        let articles: Vec<_> = layouts.par_iter().with_max_len(1).map(read).collect();
         let [nodes, edges, mut words] = [0, 1, 2].map(|kind| {
             let parts = || articles.iter().map(move |(links, _)| &links[kind]);
             let (mut senders, mut first) = (Ragged::default(), 0);

@@ -40,7 +40,7 @@ pub const LEXICON: &str = "lexicon";
 pub const VECTORS: &str = "vectors";
 
 /// What a node counts for in the bytes of a batch: on the CPU, where a batch should stay in the cache, and on a GPU.
-const NODE_BYTES: [usize; 2] = [2048, 256];
+const NODE_BYTES: [usize; 2] = [4096, 256];
 /// The encodings that scoring keeps before it forgets them all.
 const REMEMBERED: usize = 100_000;
 
@@ -127,7 +127,7 @@ impl Model for Graph {
         let nodes = bytes.div_ceil(NODE_BYTES[usize::from(backend.device().is_cuda())]);
         let (knowledge, batches) =
             (self.knowledge(&encodings), Vec::from_iter(batches(&layouts, nodes, |layout| layout.nodes.len())));
-        let read = |_: &_, input: Input| self.network.logits(&mut Pass::scoring(backend), &input);
+        let read = |input: Input| self.network.logits(&mut Pass::scoring(backend), &input);
         let logits = ahead(&batches, |layouts| Input::new(knowledge, layouts), read);
         batches.iter().zip(&logits).flat_map(|(layouts, logits)| Self::verdicts(layouts, logits)).collect()
     }
