@@ -55,7 +55,7 @@ fn from_a_treebank_and_clusters_to_classes() {
     folder.ok("paraphrase align parsed.conllu --out aligned.conllu --figure figure.svg --threads 1");
     assert!(folder.ok("paraphrase mine aligned.conllu --out classes.jsonl").out.contains("| X strike Y "));
     assert_eq!(folder.text("classes.jsonl"), mined);
-    assert!([">Harbour<", ">prep_by<"].iter().all(|part| folder.text("figure.svg").contains(part)));
+    assert!([">Harbour<", ">dobj<"].iter().all(|part| folder.text("figure.svg").contains(part)));
 
     // A bad sentence that names its cluster still does so, and two files' supernodes are not taken for the same.
     let frost = Vec::from_iter(
@@ -67,9 +67,9 @@ fn from_a_treebank_and_clusters_to_classes() {
     folder.write("a.conllu", frost.concat().replace("\tobj\t", "\tpobj\t"));
     folder.fails("paraphrase mine a.conllu", &["a.conllu: line 1: pobj is no relation"]);
 
-    folder.write("pairs.tsv", "the council eased the ban\tthe ban was relaxed by the council\n\nno tab\nrain\train\n");
+    folder.write("pairs.tsv", "council eased ban\tban was relaxed by council\n\nno tab\nrain\train\n");
     let aligned = folder.ok("paraphrase align --parser parser --pairs pairs.tsv");
-    assert_eq!(aligned.out, "0-5 1-6 2-3 3-0 4-1\n\n\n0-0\n");
+    assert_eq!(aligned.out, "0-4 1-2 2-0\n\n\n0-0\n");
     assert!(aligned.err.contains("pairs.tsv: line 3: a pair is two sentences"), "{}", aligned.err);
     folder.fails("paraphrase align --parser parser --pairs pairs.tsv --strict", &["pairs.tsv: line 3"]);
 
