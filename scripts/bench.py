@@ -58,14 +58,16 @@ def settings(table: str, values: list[str]) -> list[str]:
 def copy_first_articles(corpus: Path, count: int, to: Path) -> tuple[Path, int]:
     """Also gives their tokens as the baseline counts them: words and marks, at most 200 a paragraph."""
     reader = ["zstd", "-dcq"] if corpus.suffix == ".zst" else ["cat"]
-    with subprocess.Popen([*reader, corpus], stdout=subprocess.PIPE, encoding="utf-8") as source:
+    tokens = 0
+    # A line at a time, since a child's peak memory is never given as less than this process's.
+    with subprocess.Popen([*reader, corpus], stdout=subprocess.PIPE) as source, to.open("wb") as copy:
         assert source.stdout
-        lines = list(itertools.islice(source.stdout, count))
-    to.write_text("".join(lines), encoding="utf-8")
-    texts = (
-        text for article in map(json.loads, lines) for text in [article["headline"], *article["body"].split("\n\n")]
-    )
-    return to, sum(min(200, len(re.findall(r"\w+|[^\w\s]", text))) for text in texts)
+        for line in itertools.islice(source.stdout, count):
+            copy.write(line)
+            article = json.loads(line)
+            texts = [article["headline"], *article["body"].split("\n\n")]
+            tokens += sum(min(200, len(re.findall(r"\w+|[^\w\s]", text))) for text in texts)
+    return to, tokens
 
 
 class Bench:
