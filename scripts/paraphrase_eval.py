@@ -1,6 +1,7 @@
 """Measures `incong paraphrase` against gold data. docs/paraphrase-results.md gives the methods."""
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -8,7 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-INCONG = os.environ.get("INCONG", str(Path(__file__).resolve().parent.parent / "target/release/incong"))
+ROOT = Path(__file__).resolve().parent.parent
+INCONG = os.environ.get("INCONG", str(ROOT / "target/release/incong"))
 FOLDS = 4
 
 Links = set[tuple[int, int]]
@@ -121,14 +123,42 @@ def growth(parser: Path, gold: Path) -> None:
         print(f"{size} headlines: {(time.perf_counter() - began) * size / len(sentences):.3f} s a cluster")
 
 
+def stems(template: str) -> list[str]:
+    """A template's words, prepositions included, apart from their order and inflection, the slots and an infinitive's to."""
+    words = re.findall(r"[a-z]+", re.sub(r"^[XY] to |\b[XY]\b|['’]s\b", " ", template).lower())
+    bare = (re.sub(r"(ing|ed|es|s|e)$", "", re.sub(r"ie[ds]$", "y", word)) for word in words)
+    return sorted(re.sub(r"(.)\1$", r"\1", word) for word in bare)
+
+
+def recall(parser: Path, gold: Path, listed: Path, options: list[str]) -> None:
+    """Mines only the clusters of the list. A listed paraphrase is found if one class has both of its templates."""
+    wanted = [line.split("\t") for line in read(listed).splitlines()[1:]]
+    names = {name for name, _, _ in wanted}
+    header, *rows = read(gold).split("\n")
+    with tempfile.TemporaryDirectory() as folder:
+        clusters = Path(folder, "clusters.tsv")
+        clusters.write_text("\n".join([header, *(row for row in rows if row.split("\t")[0] in names)]), "utf-8")
+        mined = stage("mine", "--parser", parser, clusters, *options).splitlines()
+    classes = [[stems(template["words"]) for template in json.loads(line)["templates"]] for line in mined]
+    found = [any(stems(a) in members and stems(b) in members for members in classes) for _, a, b in wanted]
+    for (_, first, second), is_found in zip(wanted, found, strict=True):
+        print("found " if is_found else "missed", first, "=", second)
+    print(f"{listed.name}: found {sum(found)} of {len(wanted)}, among {len(classes)} classes of {len(names)} clusters")
+
+
 def main() -> None:
     measures = {measure.__name__: measure for measure in (trees, mtref, semeval, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
+    parser.add_argument("measure", choices=[*measures, "recall"])
     parser.add_argument("parser", type=Path, help="the folder that train-parser made")
-    parser.add_argument("gold", type=Path, help="CoNLL-U, MTRef's TSV or SemEval's .wa; plain or .zst")
-    arguments = parser.parse_args()
-    measures[arguments.measure](arguments.parser, arguments.gold)
+    parser.add_argument("gold", type=Path, help="CoNLL-U, MTRef's TSV, SemEval's .wa or the clusters; plain or .zst")
+    parser.add_argument("options", nargs="*", help="for recall: options of mine, after --")
+    parser.add_argument("--list", type=Path, default=ROOT / "data/paraphrases-test.tsv", help="for recall")
+    arguments = parser.parse_intermixed_args()
+    if arguments.measure == "recall":
+        recall(arguments.parser, arguments.gold, arguments.list, arguments.options)
+    else:
+        measures[arguments.measure](arguments.parser, arguments.gold)
 
 
 if __name__ == "__main__":
