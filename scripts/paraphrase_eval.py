@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import random
 import re
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 INCONG = os.environ.get("INCONG", str(ROOT / "target/release/incong"))
 FOLDS = 4
+SAMPLE = 1000
 
 Links = set[tuple[int, int]]
 Pair = tuple[str, str, Links]
@@ -30,11 +32,25 @@ def trees(parser: Path, gold: Path) -> None:
     def words(conllu: str) -> list[list[str]]:
         return [line.split("\t") for line in conllu.split("\n") if re.match(r"\d+\t", line)]
 
-    pairs = list(zip(words(read(gold)), words(stage("parse", "--parser", parser, gold)), strict=True))
+    # The parser keeps the lemmas that it is given.
+    bare = re.sub(r"^(\d+\t[^\t]*\t)[^\t]*", r"\1_", read(gold), flags=re.M)
+    pairs = list(zip(words(read(gold)), words(stage("parse", "--parser", parser, "-", text=bare)), strict=True))
+    lemmas = sum(a[2] == b[2] for a, b in pairs)
     upos = sum(a[3] == b[3] for a, b in pairs)
     heads = [a[7].split(":")[0] == b[7].split(":")[0] for a, b in pairs if a[6] == b[6]]
-    shares = (f"{100 * count / len(pairs):.1f}" for count in (upos, len(heads), sum(heads)))
-    print("{}: {} words, UPOS {}, UAS {}, LAS {}".format(gold.name, len(pairs), *shares))
+    shares = (f"{100 * count / len(pairs):.1f}" for count in (lemmas, upos, len(heads), sum(heads)))
+    print("{}: {} words, lemmas {}, UPOS {}, UAS {}, LAS {}".format(gold.name, len(pairs), *shares))
+    verbs = [b[3] for a, b in pairs if a[3] == "VERB"]
+    print(f"{verbs.count('NOUN') + verbs.count('PROPN')} of {len(verbs)} verbs were taken for nouns")
+
+
+def verbless(parser: Path, gold: Path) -> None:
+    """Counts the parses with no verb among random headlines of the clusters."""
+    cleaned = stage("clean", gold, "--format", "conllu").strip().split("\n\n")
+    sample = random.Random(1).sample(cleaned, min(SAMPLE, len(cleaned)))
+    parsed = stage("parse", "--parser", parser, "-", text="\n\n".join(sample)).strip().split("\n\n")
+    count = sum(not re.search(r"^\d+\t[^\t]*\t[^\t]*\t(VERB|AUX)\t", sentence, re.M) for sentence in parsed)
+    print(f"{count} of {len(parsed)} headlines have no verb")
 
 
 def links(text: str) -> Links:
@@ -147,7 +163,7 @@ def recall(parser: Path, gold: Path, listed: Path, options: list[str]) -> None:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (trees, mtref, semeval, growth)}
+    measures = {measure.__name__: measure for measure in (trees, verbless, mtref, semeval, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=[*measures, "recall"])
     parser.add_argument("parser", type=Path, help="the folder that train-parser made")

@@ -30,6 +30,9 @@ fn from_a_treebank_and_clusters_to_classes() {
     let parsed = folder.ok("paraphrase parse --parser parser lines.txt").out;
     assert_eq!(column(&parsed, 6)[..3], ["2", "0", "2"]);
     assert_eq!(column(&parsed, 3)[6..], ["DET", "NOUN", "AUX", "VERB", "PUNCT"]);
+    assert_eq!(column(&parsed, 2)[..1], ["_"], "the sample has lemmas only for verbs in the past tense");
+    folder.write("lines.txt", "A storm struck the town.\n");
+    assert_eq!(column(&folder.ok("paraphrase parse --parser parser lines.txt").out, 2)[2], "strike");
 
     let mined = folder.ok("paraphrase mine --parser parser clusters.tsv --threads 3").out;
     let classes = json_lines(&mined);

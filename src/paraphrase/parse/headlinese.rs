@@ -13,9 +13,13 @@ const RECASED: f64 = 0.25;
 
 /// Returns a random variant of the sentence, which is most often the sentence unchanged.
 pub fn draw(sentence: &Sentence, rng: &mut Rng) -> Sentence {
-    let mut copy = if rng.random_bool(HEADLINES) { headline(sentence) } else { sentence.clone() };
+    recased(if rng.random_bool(HEADLINES) { headline(sentence) } else { sentence.clone() }, rng)
+}
+
+/// Sometimes puts the sentence in lower case, Title Case or capitals.
+pub fn recased(mut sentence: Sentence, rng: &mut Rng) -> Sentence {
     let style = rng.random_bool(RECASED).then(|| rng.random_range(0..8));
-    for Word { form, .. } in &mut copy.words {
+    for Word { form, .. } in &mut sentence.words {
         match style {
             Some(0..4) => *form = form.to_lowercase(),
             Some(4..6) if form.len() < 4 && is_stop_word(form) => {}
@@ -24,7 +28,7 @@ pub fn draw(sentence: &Sentence, rng: &mut Rng) -> Sentence {
             None => {}
         }
     }
-    copy
+    sentence
 }
 
 /// Rewrites a sentence as a headline: drops articles, auxiliaries and the full stop, uses the present tense, and
@@ -52,12 +56,17 @@ pub fn headline(sentence: &Sentence) -> Sentence {
             subject.filter(|_| word.xpos == "VBD" && word.upos == "VERB" && !word.lemma.is_empty())
         {
             let is_plural = subject.xpos.ends_with('S') || ["i", "we", "you", "they"].contains(&&*fold(&subject.form));
-            (word.form, word.xpos) =
-                if is_plural { (word.lemma.clone(), "VBP".into()) } else { (third_person(&word.lemma), "VBZ".into()) };
+            present(&mut word, is_plural);
         }
         word
     };
     Sentence { words: kept.iter().map(restyle).collect(), ..Sentence::default() }
+}
+
+/// Puts a verb that has a lemma in the present tense.
+pub fn present(verb: &mut Word, is_plural: bool) {
+    (verb.form, verb.xpos) =
+        if is_plural { (verb.lemma.clone(), "VBP".into()) } else { (third_person(&verb.lemma), "VBZ".into()) };
 }
 
 fn third_person(verb: &str) -> String {

@@ -39,6 +39,10 @@ impl Tagsets {
         ensure!(sets.iter().all(|set| set.len() <= MAX_TAGS), "a column has more tags than the limit of {MAX_TAGS}");
         Ok(Self(sets.map(|set| set.into_iter().cloned().collect())))
     }
+
+    pub fn cover(&self, sentence: &Sentence) -> bool {
+        sentence.words.iter().all(|word| self.0.iter().zip(tags(word)).all(|(set, tag)| set.binary_search(tag).is_ok()))
+    }
 }
 
 /// Classifies a word's capitalisation, which an uncased encoder cannot see. Class 0 is for the special tokens around a

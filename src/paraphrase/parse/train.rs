@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use rand::RngExt;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::clauses::Clauses;
+use super::lemmas::Lemmatiser;
 use super::network::{Network, OURS, Tagsets};
-use super::{KIND, Parser, WEIGHTS, headlinese};
+use super::{KIND, LEMMAS, Parser, WEIGHTS, headlinese};
 use crate::config::TrainConfig;
 use crate::corpus::Source as Files;
 use crate::encoder::transformer::{CONFIG, Source, Splitter, TOKENIZER, TOKENIZER_CONFIG};
@@ -27,13 +30,15 @@ use crate::train::{Checkpoint, Trainable, Trainer, advise_resume};
 /// The learning rates of the encoder and of the layers above it.
 const RATES: [f64; 2] = [3e-4, 2e-3];
 const WARM_UP: f64 = 0.06;
-/// A batch has `BATCH` subword pieces, or fewer if an epoch would otherwise have under `LEAST_STEPS` steps.
+/// A batch has `BATCH` subword pieces of the treebank, or fewer if an epoch would otherwise have under `LEAST_STEPS` steps.
 const BATCH: usize = 512;
 const LEAST_STEPS: usize = 6;
 /// The default and the maximum number of epochs. A small treebank gets more than the default, so that training sees
 /// `WORDS` words.
 const EPOCHS: [usize; 2] = [4, 20];
 const WORDS: usize = 200_000;
+/// The probability that a training sentence is joined in its batch by a made-up headline.
+const MADE_UP: f64 = 0.4;
 
 pub struct ParserOptions {
     pub treebanks: Files,
@@ -88,6 +93,7 @@ impl ParserOptions {
         let dev = self.dev.as_ref().map(|path| read_treebank(path, reading)).transpose()?;
         let headlines: Vec<_> = treebank.par_iter().map(headlinese::headline).collect();
         let tagsets = Tagsets::of(treebank.iter().chain(&headlines)).with_context(|| self.treebanks.names())?;
+        let clauses = Clauses::of(&headlines);
         let encoder = Source::find(&self.encoder)?;
         let words = treebank.iter().map(|sentence| sentence.words.len()).sum::<usize>();
         let epochs = self.epochs.unwrap_or((WORDS / words).clamp(EPOCHS[0], EPOCHS[1]));
@@ -107,7 +113,8 @@ impl ParserOptions {
             let network = network.with_context(|| format!("cannot use the encoder {}", self.encoder))?;
             let (device, from) = (backend.name(), checkpoint.describe());
             note(format!("training a parser on {device}: {epochs} epochs of {} sentences{from}", treebank.len()));
-            let (steps_an_epoch, sampler) = sampler(&treebank, &network.splitter, self.seed);
+            let (steps_an_epoch, sampler) =
+                sampler(&treebank, &clauses, &network.tagsets, &network.splitter, self.seed);
             let (config, steps) = (&TrainConfig::default(), epochs as u64 * steps_an_epoch);
             let trainer = Trainer { folder: &folder, config, seed: self.seed, steps, began, validator: None };
             trainer.fit(&network, sampler, checkpoint).map_err(advise_resume)?;
@@ -119,9 +126,11 @@ impl ParserOptions {
         names.clone().try_for_each(|name| files::copy(&encoder.folder.join(name), &staged.path().join(name)))?;
         let weights = network.weights.named().map(|(name, weight)| (name.into(), weight));
         tensors::write(&staged.path().join(WEIGHTS), &network.tagsets, weights)?;
-        staged.finish(about, names.map(String::from))?;
+        let lemmatiser = Lemmatiser::learn(&treebank);
+        write_json(&staged.path().join(LEMMAS), &lemmatiser)?;
+        staged.finish(about, names.chain([LEMMAS]).map(String::from))?;
         fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
-        dev.map(|dev| Accuracy::of(&Parser::new(network), &dev)).transpose()
+        dev.map(|dev| Accuracy::of(&Parser::new(network, lemmatiser), &dev)).transpose()
     }
 
     /// Creates the checkpoint's folder, or checks that an existing one may be resumed or replaced. Returns its lock.
@@ -148,6 +157,8 @@ impl ParserOptions {
 /// Returns the number of steps in an epoch, and a function that gives the batch of any step.
 fn sampler(
     treebank: &[Sentence],
+    clauses: &Clauses,
+    tagsets: &Tagsets,
     splitter: &Splitter,
     seed: u64,
 ) -> (u64, impl FnMut(u64) -> Vec<(Sentence, Ragged)> + Send) {
@@ -161,11 +172,16 @@ fn sampler(
         }
         let rng = &mut rng(seed, "parser", step);
         let draw = |&sentence: &usize| {
-            let sentence = headlinese::draw(&treebank[sentence], rng);
+            let made_up = rng.random_bool(MADE_UP).then(|| clauses.headline(rng)).flatten();
+            let made_up =
+                made_up.filter(|headline| tagsets.cover(headline)).map(|headline| headlinese::recased(headline, rng));
+            made_up.into_iter().chain([headlinese::draw(&treebank[sentence], rng)])
+        };
+        let split = |sentence: Sentence| {
             let pieces = splitter.words(sentence.forms());
             (sentence, pieces)
         };
-        order.1[at * count / steps..(at + 1) * count / steps].iter().map(draw).collect()
+        order.1[at * count / steps..(at + 1) * count / steps].iter().flat_map(draw).map(split).collect()
     };
     (steps as u64, batch)
 }
