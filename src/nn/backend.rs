@@ -133,7 +133,12 @@ impl Backend {
 
     /// Turns quantisation off, for a network so narrow that it would save no time.
     pub fn without_int8(self) -> Self {
-        if let Self::Kernels(isa) = self { Self::Kernels(isa.with_int8(false)) } else { self }
+        self.with_int8(false)
+    }
+
+    /// Turns quantisation on or off. Only the CPU has it.
+    pub fn with_int8(self, int8: bool) -> Self {
+        if let Self::Kernels(isa) = self { Self::Kernels(isa.with_int8(int8)) } else { self }
     }
 
     /// Converts an operand to the number type of matrix products. The weights themselves and their gradients stay

@@ -34,10 +34,7 @@ pub fn cleansed_for_claims(checker: SharedScorer) -> Result<SharedScorer> {
 impl Run {
     /// The entailment model that a run of the claim checker was tuned from.
     pub fn claim_source(&self) -> Result<Source> {
-        match self.config()?.claim.downloaded.split_once('@') {
-            Some((id, revision)) => Source::on_hub(id, Some(revision)),
-            None => self.transformer_source()?.with_context(|| format!("{} has no transformer", self.folder.display())),
-        }
+        self.pinned_source(&self.config()?.claim.downloaded)
     }
 
     pub(super) fn checker(&self, backend: Backend, limits: Limits) -> Result<(SharedScorer, DevResult)> {

@@ -163,6 +163,14 @@ impl Run {
         (!files.is_empty()).then(|| Source::in_folder(self.folder.join(TRANSFORMER))).transpose()
     }
 
+    /// The transformer that the run was tuned from: the id and revision of the setting `downloaded`, or else its copy.
+    pub fn pinned_source(&self, downloaded: &str) -> Result<Source> {
+        match downloaded.split_once('@') {
+            Some((id, revision)) => Source::on_hub(id, Some(revision)),
+            None => self.transformer_source()?.with_context(|| format!("{} has no transformer", self.folder.display())),
+        }
+    }
+
     pub fn transformer(&self, backend: Backend) -> Result<Option<Transformer>> {
         self.transformer_source()?.map(|source| Transformer::open(&source, backend)).transpose()
     }

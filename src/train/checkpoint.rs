@@ -102,7 +102,7 @@ impl Checkpoint {
 
 /// A finished run needs no checkpoint, nor what a kill left of a write. One that stays does no harm.
 pub fn remove(run: &Run) {
-    let _ = fs::remove_dir_all(run.folder.join(super::claim::STATES));
+    let _ = fs::remove_dir_all(run.folder.join(super::lora::STATES));
     let files = [CHECKPOINT, PRECOMPUTED, ENCODINGS].map(|name| run.folder.join(name));
     for file in files.iter().chain([&run.folder.join(run::WEIGHTS)]).map(|file| partial(file)).chain(files.clone()) {
         let _ = fs::remove_file(file);

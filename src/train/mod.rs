@@ -9,6 +9,7 @@ mod dual_encoder;
 pub mod ensemble;
 mod graph;
 mod log;
+mod lora;
 mod precompute;
 mod rows;
 mod session;

@@ -2,34 +2,30 @@
 
 mod model;
 mod replay;
-mod states;
 mod validator;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::model::ClaimModel;
-use self::states::StateCache;
 use self::validator::ClaimValidator;
+use super::lora::{Lora, STATES, pin};
 use super::trainer::Trainable;
 use super::{Outcome, Session};
 use crate::claim::{CLASSES, Defaults, NliLabels, Settings, TrainingPair, first_output_layer, training_pairs};
 use crate::config::{Config, TrainConfig};
 use crate::corpus::{Article, Label};
 use crate::dataset::{Dataset, Origin, Training};
-use crate::encoder::transformer::{CrossEncoder, Source, Tunable};
-use crate::nn::{Backend, Builder, SharedWeights, StepOutput, Weights};
+use crate::encoder::transformer::Source;
+use crate::nn::{Builder, SharedWeights, StepOutput, Weights};
 use crate::optim::learning_rate;
 use crate::run::{DevResult, Pretrained, claim_cleanser, mask};
 use crate::system::folder::check_outside;
 use crate::system::random::{Rng, permutation, rng};
-
-/// In a run's folder, the kept outputs of the frozen layers.
-pub const STATES: &str = "states";
 
 pub fn check_labelled(dataset: &Dataset) -> Result<()> {
     ensure!(
@@ -57,9 +53,7 @@ pub fn choose_model(config: &mut Config, dataset: &Dataset, out: &Path) -> Resul
         Source::find(&config.claim.transformer)?
     };
     NliLabels::of(&source)?;
-    let is_folder = !source.is_downloaded();
-    config.claim.downloaded = if is_folder { String::new() } else { source.name.clone() };
-    Ok(is_folder.then_some(source))
+    Ok(pin(source, &mut config.claim.downloaded))
 }
 
 struct Adapters<'a> {
@@ -76,8 +70,7 @@ impl<'a> Trainable for Adapters<'a> {
     }
 
     fn gradients(&self, batch: &Self::Batch, rng: Rng) -> Result<StepOutput> {
-        let texts = Vec::from_iter(batch.iter().map(|pair| [&*pair.premise, &pair.claim]));
-        self.model.gradients(batch, &self.model.encode(&texts)?, rng)
+        self.model.gradients(batch, rng)
     }
 
     fn learning_rate(&self, weight: &str, progress: f64) -> f64 {
@@ -110,16 +103,6 @@ fn all_pairs(session: &Session, replays: bool) -> Result<Vec<TrainingPair>> {
     Ok(articles.into_par_iter().flat_map_iter(pairs).collect())
 }
 
-fn open_cache(session: &Session, source: &Source, backend: Backend, layers: usize) -> Result<Option<StateCache>> {
-    let claim = &session.config.claim;
-    let folder = if claim.cache.as_os_str().is_empty() { session.run.folder.join(STATES) } else { claim.cache.clone() };
-    let model = source.identity()?;
-    let name = xxh3_64(format!("{model} {layers} {:?} {}", backend.precision(), env!("CARGO_PKG_VERSION")).as_bytes());
-    // A GPU computes them faster than a disk gives them.
-    let open = || StateCache::open(&folder.join(format!("{name:016x}.bin")), (claim.cache_gigabytes * 1e9) as u64);
-    (!backend.device().is_cuda()).then(open).transpose()
-}
-
 pub fn train(mut session: Session, start: Option<Pretrained>) -> Result<Outcome> {
     let Session { run, config, .. } = session;
     let kept = start.as_ref().map(|start| start.result).filter(|_| !session.dev.sets_thresholds());
@@ -129,23 +112,18 @@ pub fn train(mut session: Session, start: Option<Pretrained>) -> Result<Outcome>
     let steps_an_epoch = pairs.len().div_ceil(config.train.batch);
     let (checkpoint, source) = (session.begin(steps_an_epoch as u64)?, run.claim_source()?);
 
-    let backend = match session.backend {
-        Backend::Kernels(isa) => Backend::Kernels(isa.with_int8(config.claim.int8)),
-        other => other,
-    };
-    let pretrained = source.weights()?;
-    let lower = CrossEncoder::new(&source, &pretrained, NliLabels::of(&source)?.count, backend)?;
-    let top = Tunable::new(source.config()?, &pretrained, config.claim.layers, config.claim.rank, backend)
-        .with_context(|| format!("cannot tune {}", source.name))?;
+    let (claim, pretrained) = (&config.claim, source.weights()?);
+    let mut lora = Lora::new(&source, &pretrained, claim.layers, claim.rank, session.backend.with_int8(claim.int8))?;
     let fresh = || match &start {
         Some(start) => Ok(Builder::stored(session.backend, &start.weights)),
         None => Ok(Builder::extending(session.backend, config.seed, &first_output_layer(&source, &pretrained)?)),
     };
-    let weights = checkpoint.check(top.network(checkpoint.builder_or(session.backend, fresh)?, CLASSES.len()))?.weights;
+    let builder = checkpoint.builder_or(session.backend, fresh)?;
+    let weights = checkpoint.check(lora.top.network(builder, CLASSES.len()))?.weights;
     drop(pretrained);
-    let cache = open_cache(&session, &source, backend, top.layers.start)?;
-    let model =
-        Arc::new(ClaimModel { lower, cache, top, weights: SharedWeights::of(&weights), dropout: config.claim.dropout });
+    let cache = if claim.cache.as_os_str().is_empty() { run.folder.join(STATES) } else { claim.cache.clone() };
+    lora.keep_states(&source, &cache, claim.cache_gigabytes)?;
+    let model = Arc::new(ClaimModel { lora, weights: SharedWeights::of(&weights), dropout: claim.dropout });
 
     let (pairs, mut order) = (&pairs, (u64::MAX, Vec::new()));
     let sampler = move |step: u64| {
