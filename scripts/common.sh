@@ -84,6 +84,7 @@ train() {
   done
 }
 
+# Its options go to eval.
 report() {
-  "$incong" eval "${runs[@]}" --data "$dataset" --report "$out/report" "${hardware[@]}" "${threads[@]}"
+  "$incong" eval "${runs[@]}" --data "$dataset" --report "$out/report" "$@" "${hardware[@]}" "${threads[@]}"
 }

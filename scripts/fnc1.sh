@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# The stance experiment of Yoon et al. (2019) on FNC-1, unrelated against the rest: each model alone, our graph
-# model too, and XGB with each network. It writes OUT/report. Run again, it skips what is done.
+# FNC-1. First the experiment of Yoon et al. (2019), unrelated against the rest: each model alone, our graph model
+# too, and XGB with each network. Then all four stances, with the stance model behind XGB, which downloads a transformer.
+# It writes OUT/report and OUT/submission.csv. Run again, it skips the training that is done.
 # usage: scripts/fnc1.sh FOLDER|DATASET [CONFIG.toml] [MINUTES] [--seeds N] [--out OUT]
 #   FOLDER holds the challenge's four CSV files. MINUTES is for each model (5); OUT is runs/fnc1.
-#   --seeds N trains each model under N seeds. The ensembles are of the first.
+#   --seeds N trains each model under N seeds. The ensembles and the stance model have only the first.
 #   --set, --seed, --device and --threads go to incong. INCONG names a prebuilt binary.
 source "$(dirname "$0")/common.sh"
 
@@ -20,4 +21,10 @@ for model in cde rde ahde hre graph; do
   "$incong" ensemble "$out/xgb" "$out/$model" --data "$dataset" --out "$out/xgb+$model" --overwrite \
     "${hardware[@]}" "${threads[@]}" >&2
 done
-report
+if grep -q '"stance":' "$dataset/test/whole.jsonl"; then
+  train_run stance "$out/stance" --related "$out/xgb" "${seed[@]}"
+  report --submission "$out/submission.csv"
+else
+  echo "$(basename "$0"): $dataset holds no stances, so the stance model is left out: build it again for that" >&2
+  report
+fi

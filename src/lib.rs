@@ -40,6 +40,8 @@ mod model;
 
 mod claim;
 
+mod stance;
+
 mod run;
 
 mod eval;
@@ -60,7 +62,7 @@ mod cli;
 
 #[doc(hidden)]
 pub use cli::{binding, main};
-pub use corpus::Article;
+pub use corpus::{Article, Stance};
 pub use model::{Evidence, Fault, Prediction};
 pub use nn::Device;
 pub use run::Detector;

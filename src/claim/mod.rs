@@ -16,5 +16,6 @@ pub use self::cascade::{ByLanguage, OnlyEnglish, Screened};
 pub use self::checker::{Checker, Limits, MOST_WINDOWS, SCORE_AT_1_PERCENT, SCORE_AT_5_PERCENT, Settings};
 pub use self::defaults::Defaults;
 pub use self::entailment::{NliLabels, Verdict, Verifier};
+pub use self::evidence::{Body, Overlap, Sentence};
 pub use self::examples::{TrainingPair, training_pairs};
 pub use self::tuned::{CLASSES, first_output_layer, verdict};

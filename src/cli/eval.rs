@@ -40,13 +40,16 @@ pub struct Arguments {
     /// Write a run's predictions in the form that --predictions reads; give it once for each run
     #[arg(long, value_name = "FILE.jsonl", value_parser = json_lines_path)]
     save_predictions: Vec<PathBuf>,
+    /// Write the stances that a run of --model stance predicts, as a submission to the Fake News Challenge
+    #[arg(long, value_name = "FILE.csv")]
+    submission: Option<PathBuf>,
     /// Print a line of JSON for each run, instead of a table
     #[arg(long)]
     json: bool,
     /// Also write every analysis into this folder: Markdown, CSV, LaTeX, and an HTML page with plots
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
-    /// Leave out the control with shuffled headlines, which doubles the time. --claims leaves it out too
+    /// Leave out the control with shuffled headlines, which doubles the time. --claims and a stance model leave it out too
     #[arg(long)]
     no_shuffle: bool,
     #[command(flatten)]
@@ -103,14 +106,16 @@ impl Arguments {
             .outputs("--report", &self.report)
             .replaced("--report", self.report.iter().flat_map(|folder| report::files::paths(folder)))
             .replaced("--save-predictions", &save_predictions)
+            .replaced("--submission", &self.submission)
             .outputs("--rejects", &reading.rejects)
             .stdout()
             .check()?;
-        save_predictions.iter().try_for_each(|path| check_writable(path))?;
+        save_predictions.iter().chain(&self.submission).try_for_each(|path| check_writable(path))?;
         let (mut evaluations, mut printed) = (Vec::new(), Ok(()));
         EvalOptions {
             runs,
             save_predictions,
+            submission: self.submission,
             predictions,
             score_field,
             threshold,

@@ -33,9 +33,12 @@ pub struct Arguments {
     #[arg(long)]
     ip: bool,
     /// By its Hugging Face id or its folder: a sentence encoder for the graph model, or the entailment model that the
-    /// claim checker is tuned from
+    /// claim checker or the stance model is tuned from
     #[arg(long, value_name = "ID|DIR")]
     transformer: Option<String>,
+    /// For --model stance: a faster run, such as runs/xgb, that rules out most unrelated pairs first
+    #[arg(long, value_name = "RUN")]
+    related: Option<String>,
     /// The folder that build-dataset made. With --from, also the marks that the report saved, or a file of articles
     #[arg(long, value_name = "DIR|FILE", default_value = "dataset")]
     data: PathBuf,
@@ -71,22 +74,29 @@ impl Arguments {
             Some(start) => start.kind(self.model)?,
             None => ModelKind { model: self.model.expect("it is required without --from"), ip: self.ip },
         };
-        let (is_graph, is_claim) = (kind.model == Architecture::Graph, kind.model == Architecture::Claim);
+        let is_graph = kind.model == Architecture::Graph;
+        let is_claim = matches!(kind.model, Architecture::Claim | Architecture::Stance);
         if is_graph && self.ip {
             wrong_usage("--model graph takes no --ip: it scores each paragraph already, in the light of the others");
         } else if is_claim && self.ip {
-            wrong_usage("--model claim takes no --ip: it chooses the sentences to read");
+            wrong_usage(
+                &format!("--model {:?} takes no --ip: it chooses the sentences to read", kind.model).to_lowercase(),
+            );
         } else if !is_graph && !is_claim && self.transformer.is_some() {
-            wrong_usage("--transformer is for --model graph and --model claim alone");
+            wrong_usage("--transformer is for --model graph, claim and stance alone");
+        } else if kind.model != Architecture::Stance && self.related.is_some() {
+            wrong_usage("--related is for --model stance alone");
         }
         let key = if is_graph { "graph.transformer" } else { "claim.transformer" };
         let Self { data, max_minutes, resume, overwrite, precision, hardware: Hardware { device }, .. } = self;
         let name = kind.name() + if from.is_some() { "-adapted" } else { "" };
         let out = self.out.unwrap_or_else(|| Path::new("runs").join(name));
-        let runs = from.iter().filter_map(Start::folder).chain([&*out]);
+        let runs = from.iter().filter_map(Start::folder).chain(self.related.as_deref().map(Path::new)).chain([&*out]);
         Paths::default().data(Some(&data)).stored(runs).inputs(&self.settings.config).stdout().check()?;
         let (mut settings, began) = (self.settings.layers(), Instant::now());
-        settings.values.extend(self.transformer.map(|name| (key.into(), toml::Value::from(name).to_string())));
+        for (key, name) in [(key, self.transformer), ("stance.related", self.related)] {
+            settings.values.extend(name.map(|name| (key.into(), toml::Value::from(name).to_string())));
+        }
         let job =
             TrainOptions { kind, from, data, out, settings, max_minutes, began, resume, overwrite, device, precision };
         super::process::listen_for_signals()?;

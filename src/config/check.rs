@@ -24,6 +24,7 @@ impl Config {
             model,
             graph,
             claim,
+            stance,
             features,
             xgb,
             svm,
@@ -84,6 +85,8 @@ impl Config {
         within("claim.other_windows", claim.other_windows, 0.0..=1.0)?;
         within("claim.backs_below", claim.backs_below, -30.0..=30.0)?;
         within("claim.cache_gigabytes", claim.cache_gigabytes, 0.0..=1e6)?;
+        within("stance.unrelated_from", stance.unrelated_from, 0.0..=1.0)?;
+        within("stance.unrelated_share", stance.unrelated_share, 0.01..=0.9)?;
         within("train.weight_decay", train.weight_decay, 0.0..=1.0)?;
         within("features.max_rows", features.max_rows, 16..=100_000_000)?;
         within("xgb.depth", xgb.depth, 1..=20)?;

@@ -32,6 +32,7 @@ impl Layers {
             for (file, before) in [
                 (&mut config.vectors.file, &before.vectors.file),
                 (&mut config.features.paraphrases, &before.features.paraphrases),
+                (&mut config.stance.related, &before.stance.related),
             ] {
                 if file != before && file != Path::new("") {
                     *file = folder.join(&file);

@@ -37,6 +37,7 @@ settings! {
         model: ModelConfig = ModelConfig::default(),
         graph: GraphConfig = GraphConfig::default(),
         claim: ClaimConfig = ClaimConfig::default(),
+        stance: StanceConfig = StanceConfig::default(),
         features: FeaturesConfig = FeaturesConfig::default(),
         xgb: XgbConfig = XgbConfig::default(),
         svm: SvmConfig = SvmConfig::default(),
@@ -66,6 +67,9 @@ train = { batch = 32, learning_rate = 0.003, embedding_rate = 1.0, epochs = 30, 
 [for.claim]
 tokenizer.size = 2
 train = { batch = 16, learning_rate = 0.001, embedding_rate = 0.2, weight_decay = 0.01, epochs = 2, dev_passes = 2, patience = 0 }
+[for.stance]
+tokenizer.size = 2
+train = { batch = 16, learning_rate = 0.001, embedding_rate = 1.0, weight_decay = 0.01, epochs = 2, dev_passes = 2, dev_examples = 10_000, patience = 0 }
 [for.adapt]
 for.graph.train = { learning_rate = 0.0001, epochs = 10 }
 for.claim.train = { learning_rate = 0.0003 }
@@ -233,6 +237,18 @@ settings! {
 }
 
 settings! {
+    /// The stance model. It is tuned as the claim checker is, and takes those settings from `[claim]`.
+    StanceConfig {
+        /// A run that tells related pairs from unrelated ones, as the first stage; none if empty.
+        related: PathBuf = PathBuf::new(),
+        /// The first stage's score from which a pair is unrelated without being read.
+        unrelated_from: f64 = 0.99,
+        /// The share of the training pairs that are unrelated.
+        unrelated_share: f64 = 0.15,
+    }
+}
+
+settings! {
     /// What XGB and SVM learn from.
     FeaturesConfig {
         /// Whether our own columns follow Talos's.
@@ -371,7 +387,7 @@ choice! {
 
 choice! {
     /// What a `[for.SCOPE]` table applies to: a model, IP, imported labels, token ids, or `train --from`.
-    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Graph, Claim, Ip, Labelled, Ids, Adapt, }
+    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Graph, Claim, Stance, Ip, Labelled, Ids, Adapt, }
 }
 
 choice! {

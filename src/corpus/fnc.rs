@@ -9,7 +9,7 @@ use super::delimited::{self, Head};
 use super::fields::{excerpt, listed, position};
 use super::row::{Raw, Row, Rows};
 use super::values::Values;
-use super::{Fields, Reading, not_utf8, open_text};
+use super::{Fields, Reading, Stance, StanceRow, not_utf8, open_text};
 use crate::system::files::cannot_read;
 
 /// The file `NAME.csv` in `folder`, plain or compressed.
@@ -82,16 +82,12 @@ pub(super) fn rows(path: &Path, head: Head, reading: &Reading) -> Result<Rows> {
     let (bodies, bad) = bodies(&file, reading).with_context(|| cannot_read(&file))?;
     let values = move |[headline, id, stance]: [String; 3]| {
         let absent = || format!("the Body ID {} is not in {}{bad}", excerpt(&id), file.display());
-        let label = match stance.trim().to_lowercase().as_str() {
-            "unrelated" => "1",
-            "agree" | "disagree" | "discuss" => "0",
-            _ if labelled => {
-                Err(format!("the stance is {}, not agree, disagree, discuss or unrelated", excerpt(&stance)))?
-            }
-            _ => "",
-        };
+        let stance = Stance::parse(&stance);
+        let stance = if labelled { Some(stance?) } else { stance.ok() };
+        let label = stance.map_or("", |stance| if stance == Stance::Unrelated { "1" } else { "0" });
         let body = bodies.get(key(&id)).ok_or_else(absent)?.clone();
-        Ok(Values { headline, body, label: label.into(), ..Values::default() })
+        let fnc = stance.map(|stance| Box::new(StanceRow { headline: headline.clone(), body_id: id, stance }));
+        Ok(Values { headline, body, label: label.into(), fnc, ..Values::default() })
     };
     Ok(Box::new(stances.map(move |row| row.map(|(place, cells)| Row { place, raw: Raw::of(cells.and_then(&values)) }))))
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::StanceRow;
 use super::fields::excerpt;
 
 /// What was done to an article.
@@ -41,7 +42,7 @@ pub struct Label {
     pub claim: ClaimLabel,
 }
 
-/// What a set of misleading headlines may say of an article besides its label.
+/// What a set of misleading headlines, or of stances, may say of an article besides its label.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClaimLabel {
     /// Such as `cause` or `faithful`.
@@ -50,13 +51,16 @@ pub struct ClaimLabel {
     /// The one that shows the fault or backs the headline, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paragraph: Option<usize>,
+    /// Of a pair of FNC-1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fnc: Option<Box<StanceRow>>,
 }
 
 impl ClaimLabel {
     /// Other people's fields of these names mean other things, so a value that is not ours is unknown.
     pub(super) fn parse(kind: &str, paragraph: &str, paragraphs: usize) -> Self {
         let kind = Some(crate::text::tidy(kind).to_lowercase()).filter(|kind| (1..=40).contains(&kind.len()));
-        Self { kind, paragraph: paragraph.trim().parse().ok().filter(|&paragraph| paragraph < paragraphs) }
+        Self { kind, paragraph: paragraph.trim().parse().ok().filter(|&paragraph| paragraph < paragraphs), fnc: None }
     }
 }
 

@@ -38,6 +38,7 @@ mod shard;
 mod source;
 mod sqlite;
 mod sqlite_file;
+mod stance;
 mod stream;
 mod values;
 mod warc;
@@ -58,6 +59,7 @@ pub use rejects::Rejected;
 use serde_json::value::RawValue;
 pub use shard::Shard;
 pub use source::{Reading, Source, name as source_name};
+pub use stance::{Stance, StanceRow};
 pub use stream::open_text;
 
 /// The most bytes of text in one record.

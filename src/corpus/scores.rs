@@ -57,6 +57,10 @@ impl ScoreRecord<'_> {
         self.parsed(name, "true or false", |text| says_incongruent(text).ok())
     }
 
+    pub fn stance(&self) -> Result<Option<super::Stance>, String> {
+        self.text("stance")?.map(|text| super::Stance::parse(&text)).transpose()
+    }
+
     /// `kind` describes `T` in the error.
     pub fn json<T: DeserializeOwned>(&self, name: &str, kind: &str) -> Result<Option<T>, String> {
         self.parsed(name, kind, |text| serde_json::from_str(text).ok())

@@ -6,7 +6,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::fields::{excerpt, locate};
 use super::literal::listed_texts;
 use super::path::{Found, follow, items};
-use super::{Article, ClaimLabel, Field, Fields, Label, Record, date, json, not_utf8};
+use super::{Article, ClaimLabel, Field, Fields, Label, Record, StanceRow, date, json, not_utf8};
 use crate::text::{has_tags, tidy};
 
 const MAX_PARAGRAPHS: usize = 10_000;
@@ -150,6 +150,7 @@ pub struct Values {
     pub kind: String,
     pub paragraph: String,
     pub implanted: String,
+    pub fnc: Option<Box<StanceRow>>,
     /// None if the record has no such field.
     pub cluster: Option<String>,
     pub date: String,
@@ -189,6 +190,7 @@ impl Values {
             kind: any(Field::Kind).unwrap_or_default(),
             paragraph: any(Field::Paragraph).unwrap_or_default(),
             implanted: any(Field::Implanted)?,
+            fnc: None,
             cluster: fields.has(Field::Cluster, keys).then(|| any(Field::Cluster)).transpose()?,
             date: if fields.headlines_only { any(Field::Date)? } else { any(Field::Date).unwrap_or_default() },
             kept: kept.collect::<Result<_, _>>()?,
@@ -207,7 +209,10 @@ impl Values {
         }
         let label = Label::parse(&self.label, &self.label_type, &self.implanted, article.paragraphs.len());
         let label = label.map(|label| Label {
-            claim: ClaimLabel::parse(&self.kind, whole(&self.paragraph), article.paragraphs.len()),
+            claim: ClaimLabel {
+                fnc: self.fnc,
+                ..ClaimLabel::parse(&self.kind, whole(&self.paragraph), article.paragraphs.len())
+            },
             ..label
         });
         let given = |text: &str| Some(tidy(text)).filter(|text| !text.is_empty());

@@ -144,6 +144,11 @@ impl Dataset {
         &self.manifest.about
     }
 
+    /// The bad records of the files that it was built from.
+    pub fn records_skipped(&self) -> u64 {
+        self.about().summary.records_skipped
+    }
+
     /// Whether its articles came with no labels.
     pub fn is_corpus(&self) -> bool {
         self.is_unlabelled || self.about().origin == Origin::Built

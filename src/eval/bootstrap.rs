@@ -7,7 +7,15 @@ use serde::Serialize;
 use super::metrics::{Scored, auroc};
 use crate::system::random::rng;
 
-const RESAMPLES: u64 = 1000;
+pub const RESAMPLES: u64 = 1000;
+
+/// The middle 95% of a figure's values in the resamples.
+pub fn interval(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable_by(f64::total_cmp);
+    let tail = values.len() / 40;
+    Some([*values.get(tail)?, values[values.len() - 1 - tail]])
+}
 
 #[derive(Clone, Serialize)]
 pub struct Figures {
@@ -42,12 +50,8 @@ impl Figures {
             ]
         };
         let resamples: Vec<_> = (0..RESAMPLES).into_par_iter().map(resample).collect();
-        let [auroc_interval, accuracy_interval, accuracy_at_half_interval] = [0, 1, 2].map(|figure| {
-            let mut values = Vec::from_iter(resamples.iter().filter_map(|figures| figures[figure]));
-            values.sort_unstable_by(f64::total_cmp);
-            let tail = values.len() / 40;
-            Some([*values.get(tail)?, values[values.len() - 1 - tail]])
-        });
+        let [auroc_interval, accuracy_interval, accuracy_at_half_interval] =
+            [0, 1, 2].map(|figure| interval(resamples.iter().filter_map(|figures| figures[figure])));
         let (accuracy, accuracy_at_half) = threshold.map(|at| (scored.accuracy(at), scored.accuracy(0.5))).unzip();
         Self {
             auroc: scored.auroc(),

@@ -58,6 +58,10 @@ impl Cases {
         Ok(Self { path: path.into(), fingerprint: None, labels, ids, skipped, articles: Articles::Read(articles) })
     }
 
+    pub fn has_stances(&self) -> bool {
+        self.labels.iter().all(|label| label.claim.fnc.is_some())
+    }
+
     /// Gives each article's score its label.
     pub fn scored(&self, scores: impl Iterator<Item = f64>) -> Scored {
         scores.zip(self.labels.iter().map(Label::is_incongruent)).collect()

@@ -9,6 +9,8 @@ mod metrics;
 mod paired;
 mod predictions;
 mod size;
+mod stances;
+mod submission;
 mod test_set;
 mod threshold;
 mod training;
@@ -16,7 +18,7 @@ mod training;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 pub use self::bootstrap::Figures;
 pub use self::breakdown::Group;
@@ -26,20 +28,25 @@ use self::paired::Outcomes;
 pub use self::paired::{Paired, holm, mean_and_deviation};
 use self::predictions::Predictions;
 pub use self::size::warn_of_small_dev;
+pub use self::stances::Confusion;
 pub use self::test_set::Evaluation;
 use self::test_set::TestSet;
 pub use self::training::{Point, Training};
 use crate::corpus::cleanse::NamedLines;
 use crate::corpus::{Reading, source_name};
 use crate::dataset::Split;
+use crate::model::Architecture;
 pub use crate::run::BUILT_IN;
 use crate::run::{Claims, DetectorOptions, Run};
+use crate::system::progress::note;
 
 pub struct EvalOptions {
     /// The folders of runs, or [`BUILT_IN`].
     pub runs: Vec<PathBuf>,
     /// For each of the first runs, the file to write its predictions to.
     pub save_predictions: Vec<PathBuf>,
+    /// The file to write the stances to, of the one run that gives them.
+    pub submission: Option<PathBuf>,
     /// Files of predictions for `data`.
     pub predictions: Vec<PathBuf>,
     pub score_field: String,
@@ -56,11 +63,20 @@ pub struct EvalOptions {
     pub claims: Option<Claims>,
 }
 
+fn gives_stances(run: &Option<Run>) -> bool {
+    run.as_ref().is_some_and(|run| run.about().kind.model == Architecture::Stance)
+}
+
 impl EvalOptions {
     /// Gives each evaluation to `take` as soon as it is made: those of the runs, then those of the files.
     pub fn evaluate(&self, mut take: impl FnMut(Evaluation) -> Result<()>) -> Result<()> {
         // A mistyped run shows now, and not after the others have been measured.
         let runs = self.runs.iter().map(|folder| self.open(folder)).collect::<Result<Vec<_>>>()?;
+        let stance_runs = runs.iter().filter(|run| gives_stances(&run.1)).count();
+        ensure!(
+            self.submission.is_none() || stance_runs == 1,
+            "--submission needs one run of `incong train --model stance`, and {stance_runs} are named"
+        );
         let mut groups = Vec::from_iter(runs.chunk_by(|a, b| a.0 == b.0).map(|runs| (&runs[0].0, runs)));
         groups.extend(self.data.iter().filter(|_| runs.is_empty()).map(|data| (data, &runs[..])));
 
@@ -81,9 +97,15 @@ impl EvalOptions {
             if !self.save_predictions.is_empty() {
                 predictions::places(&set.cases)?;
             }
+            if self.submission.is_some() && runs.iter().any(|run| gives_stances(&run.1)) {
+                submission::check(&set.cases)?;
+            }
             for (_, run) in runs {
                 let (evaluation, predictions) = self.measure(run.as_ref(), &set)?;
                 saves.next().map_or(Ok(()), |path| predictions.write(path, &set.cases))?;
+                if let Some(path) = self.submission.as_ref().filter(|_| gives_stances(run)) {
+                    submission::write(path, &set.cases, &predictions.each)?;
+                }
                 compare(evaluation, &predictions)?;
             }
             for (path, predictions) in self.predictions.iter().zip(&files) {
@@ -112,6 +134,10 @@ impl EvalOptions {
         if self.claims.is_none() {
             warn_of_small_dev(&name, &detector.best);
         }
+        if detector.gives_stances() && !cases.has_stances() {
+            let data = cases.path.display();
+            note(format!("warning: {data} holds no stances, so {name} is measured on its score alone"));
+        }
         // A dataset is no crawl, and the labels of imported data keep the meaning that its makers gave them.
         let is_crawl = cases.fingerprint.is_none() && detector.cleansing.removes_boilerplate();
         let detector = &if is_crawl { detector } else { detector.without_crawler_faults() };
@@ -121,13 +147,14 @@ impl EvalOptions {
         (evaluation.model, evaluation.ip) = (Some(detector.kind.model), Some(detector.kind.ip));
         evaluation.training = run.map_or(Ok(None), Training::of)?;
         evaluation.claims.claims_model = detector.claims_model.clone();
-        evaluation.arithmetic = Some(if detector.checks_claims() {
+        evaluation.arithmetic = Some(if detector.has_cross_encoder() {
             self.detector.claims_backend()?.precision()
         } else {
             self.detector.precision.unwrap_or_default()
         });
         // Under another headline the claim checker would read every body to its end, which takes many times as long.
-        if self.shuffle && !detector.checks_claims() {
+        // The stance model would take twice as long, and it is slow already.
+        if self.shuffle && !detector.has_cross_encoder() {
             let shuffled = set.measure_shuffled(&cases.score_shuffled(detector)?, predictions.threshold);
             evaluation.controls.shuffled_headlines = Some(shuffled);
         }

@@ -16,7 +16,8 @@ use crate::model::Prediction;
 use crate::system::files::replace;
 use crate::system::progress::note;
 
-const OPTIONAL: [&str; 6] = ["threshold", "flagged", "headline_score", "claim_score", "paragraph_scores", "evidence"];
+const OPTIONAL: [&str; 7] =
+    ["threshold", "flagged", "headline_score", "claim_score", "paragraph_scores", "evidence", "stance"];
 
 /// One for each article, in the order of the data.
 pub struct Predictions {
@@ -54,6 +55,7 @@ fn prediction(
     record: &ScoreRecord,
     score_field: &str,
     paragraphs: usize,
+    has_stances: bool,
 ) -> Result<(Prediction, Option<bool>), String> {
     let paragraph_scores: Option<Vec<_>> = record.json("paragraph_scores", "a list of numbers")?;
     if let Some(count) = paragraph_scores.as_ref().map(Vec::len).filter(|&count| count != paragraphs) {
@@ -65,6 +67,8 @@ fn prediction(
         claim_score: record.number("claim_score")?,
         paragraph_scores,
         evidence: record.json("evidence", "a list of quotes with a paragraph and a text")?.unwrap_or_default(),
+        // With other data, a field of this name means something else.
+        stance: if has_stances { record.stance()? } else { None },
         ..Prediction::default()
     };
     Ok((prediction, record.flag("flagged")?))
@@ -74,6 +78,7 @@ impl Predictions {
     pub fn read(path: &Path, set: &TestSet, options: &EvalOptions) -> Result<Self> {
         let (cases, places, score_field) = (&set.cases, places(&set.cases)?, &*options.score_field);
         let (mut found, mut unknown, mut threshold) = (vec![None; places.len()], Vec::new(), None);
+        let has_stances = cases.has_stances();
         scores::read(path, &options.reading, &[&[score_field], &OPTIONAL[..]].concat(), |record| {
             let id = record.id()?;
             // In CSV, `score` puts a quote before an id that a spreadsheet would take for a formula.
@@ -82,7 +87,7 @@ impl Predictions {
                 return Ok(());
             };
             let own = record.number("threshold")?;
-            if found[at].replace(prediction(&record, score_field, set.paragraphs[at])?).is_some() {
+            if found[at].replace(prediction(&record, score_field, set.paragraphs[at], has_stances)?).is_some() {
                 Err(format!("the id {} is repeated", excerpt(&id)))
             } else if *threshold.get_or_insert(own) != own {
                 Err("its threshold is not that of the records before it".into())
@@ -108,6 +113,9 @@ impl Predictions {
             ensure!(unknown.len() as u64 <= cases.skipped, "{name}: {foreign}: is it of another split?");
             note(format!("warning: {name}: {foreign}; left out"));
         }
+
+        let with_stance = found.iter().flatten().filter(|(prediction, _)| prediction.stance.is_some()).count();
+        ensure!([0, found.len()].contains(&with_stance), "{name} has a stance for only {with_stance} of its articles");
 
         let threshold = options.threshold.or(threshold.flatten()).unwrap_or(0.5);
         let flag = |(prediction, flagged): (Prediction, Option<bool>)| Prediction {

@@ -8,6 +8,7 @@ use super::curves::Curves;
 use super::paired::Paired;
 use super::predictions::Predictions;
 use super::size::warn_of_small_test;
+use super::stances::StanceFigures;
 use super::{Cases, Figures, Scored, Training};
 use crate::model::{Architecture, ModelKind, Prediction};
 use crate::nn::Precision;
@@ -30,6 +31,9 @@ pub struct Evaluation {
     pub headline_auroc: Option<f64>,
     #[serde(flatten)]
     pub claims: ClaimFigures,
+    /// Where both the data and the predictions have FNC-1's stances.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stances: Option<StanceFigures>,
     pub controls: Controls,
     #[serde(flatten)]
     pub breakdown: Breakdown,
@@ -96,6 +100,7 @@ impl TestSet {
             threshold: *threshold,
             headline_auroc: Scored::from_iter(headlines).auroc(),
             claims: ClaimFigures::new(labels, each),
+            stances: StanceFigures::new(labels, each),
             controls: Controls { length_in_words, length_in_paragraphs, shuffled_headlines: None },
             breakdown: Breakdown::new(&Vec::from_iter((0..each.len()).map(case)), *threshold),
             curves: Curves::new(&scored),

@@ -36,6 +36,8 @@ pub enum Architecture {
     Graph,
     /// An entailment model tuned to find headlines that mislead about their own story
     Claim,
+    /// An entailment model tuned to give the four stances of FNC-1
+    Stance,
     #[value(skip)]
     Ensemble,
 }
@@ -92,7 +94,9 @@ impl ModelKind {
                 let encoder = transformer.map(|transformer| CachedEncoder::new(transformer, Default::default()));
                 Arc::new(Graph::new(&config, tokenizer, &weights, builder, encoder, batch_bytes)?)
             }
-            Architecture::Claim | Architecture::Ensemble => bail!("{} is opened as a stack of its own", self.name()),
+            Architecture::Claim | Architecture::Stance | Architecture::Ensemble => {
+                bail!("{} is opened as a stack of its own", self.name())
+            }
         })
     }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::corpus::Stance;
+
 /// How badly an article's body fits its headline.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -25,6 +27,9 @@ pub struct Prediction {
     /// With the claim checker: from 0 to 1, high if the body does not back what the headline says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claim_score: Option<f64>,
+    /// From a run of the stance model, whose `score` is the chance of [`Stance::Unrelated`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stance: Option<Stance>,
 }
 
 impl Prediction {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::plot::{LINES, Plot, Scale};
 use super::sheet::{Cell, Sheet};
-use super::{paired, seeds, training};
+use super::{paired, seeds, stances, training};
 use crate::eval::{Evaluation, Figures, Group};
 use crate::model::{Architecture, ModelKind};
 
@@ -212,9 +212,12 @@ pub fn all(all: &[Evaluation]) -> Vec<Sheet> {
         e.breakdown.by_paragraphs.iter().filter_map(|g| Some(((g.rank, g.group.clone()), g.false_alarms?))).collect()
     };
     let ([paired, all_pairs], [loss, dev_auroc]) = (paired::sheets(all), training::sheets(all));
+    let [stances, confusion] = stances::sheets(all);
     vec![
         table2(all),
         runs(all),
+        stances,
+        confusion,
         seeds::sheet(all),
         paired,
         all_pairs,

@@ -11,6 +11,7 @@ mod plot;
 pub mod runs;
 mod seeds;
 mod sheet;
+mod stances;
 mod training;
 
 use comfy_table::{CellAlignment, Table, presets};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{analyses, paired, seeds, table};
+use super::{analyses, paired, seeds, stances, table};
 use crate::eval::Evaluation;
 use crate::model::{Architecture, ModelKind};
 use crate::run::ensemble::EnsembleWeights;
@@ -28,8 +28,9 @@ pub fn trained(kind: ModelKind, run: &Path, outcome: &Outcome) -> String {
     let early = if outcome.stopped_early { ", and stopped early as dev no longer gained" } else { "" };
     format!(
         "Trained for {steps} steps at {speed:.0} tokens a second{early}.\n\
-         {run} holds the weights of step {}: AUROC {auroc:.4} on dev.",
-        best.step
+         {run} holds the weights of step {}: {} on dev.",
+        best.step,
+        best.describe()
     )
 }
 
@@ -48,7 +49,8 @@ pub fn compare(evaluations: &[Evaluation]) -> String {
     let [runs, seeds, by_kind, controls] =
         [analyses::runs, seeds::sheet, analyses::by_kind, analyses::controls].map(|sheet| sheet(evaluations));
     let [paired, _] = paired::sheets(evaluations);
-    let sheets = [runs, seeds, paired, by_kind, controls];
+    let [stances, confusion] = stances::sheets(evaluations);
+    let sheets = [runs, stances, confusion, seeds, paired, by_kind, controls];
     let filled = sheets.iter().filter(|sheet| !sheet.rows.is_empty());
     Vec::from_iter(filled.map(|sheet| format!("{}\n\n{}", sheet.table(|text| text.into()), sheet.note))).join("\n\n")
 }

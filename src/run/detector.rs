@@ -61,6 +61,7 @@ impl DetectorOptions {
                 let (checker, best) = run.checker(self.claims_backend()?, self.claims_limits())?;
                 (cleansed_for_claims(checker)?, best)
             }
+            Some(run) if kind.model == Architecture::Stance => run.stance_scorer(self)?,
             _ => {
                 let (parts, cleansing, best) = run.as_ref().map_or_else(builtin::read, |run| run.read(backend))?;
                 let model = kind.open(parts, backend, self.batch_bytes).with_context(|| match &run {
@@ -71,7 +72,7 @@ impl DetectorOptions {
                 (stack(kind, model, cleansing, &false_alarms, best.calibration)?, best)
             }
         };
-        let block_bytes = block_bytes(backend, kind.model == Architecture::Claim);
+        let block_bytes = block_bytes(backend, matches!(kind.model, Architecture::Claim | Architecture::Stance));
         let stack = Flagged { threshold: self.threshold(&best), inner: scorer };
         Ok(Detector {
             options: self,
@@ -90,7 +91,7 @@ impl DetectorOptions {
         if self.false_alarms == 5 { result.threshold_at_5_percent } else { result.threshold_at_1_percent }
     }
 
-    fn claims_limits(self) -> Limits {
+    pub(super) fn claims_limits(self) -> Limits {
         Limits { tokens: self.batch_bytes / 32, windows: MOST_WINDOWS }
     }
 
@@ -165,6 +166,15 @@ impl Detector {
 
     pub(crate) fn checks_claims(&self) -> bool {
         self.claims_model.is_some() || self.kind.model == Architecture::Claim
+    }
+
+    pub(crate) fn gives_stances(&self) -> bool {
+        self.kind.model == Architecture::Stance
+    }
+
+    /// Whether it has a cross-encoder, which is slow and runs on [`DetectorOptions::claims_backend`].
+    pub(crate) fn has_cross_encoder(&self) -> bool {
+        self.checks_claims() || self.gives_stances()
     }
 
     pub(crate) fn setting_aside(self, lines: &Arc<NamedLines>) -> Self {

@@ -15,6 +15,7 @@ mod repeats;
 mod set_aside;
 mod site_name;
 mod stack;
+mod stance;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ use crate::corpus::cleanse::Cleansing;
 use crate::encoder::transformer::{Source, Transformer};
 use crate::model::{ModelKind, ModelParts};
 use crate::nn::{Backend, tensors};
+use crate::stance::StanceResult;
 use crate::system::files::{copy, read_json, replace, write_compact_json, write_json};
 use crate::system::folder::{Kind, Manifest};
 use crate::text::Tokenizer;
@@ -49,6 +51,8 @@ const CLEANSING: &str = "cleansing.json";
 const FALSE_ALARMS: &str = "false-alarms.json";
 /// The folder of a copy of the run's transformer.
 const TRANSFORMER: &str = "transformer";
+/// The folder of a copy of the stance model's first stage.
+const RELATED: &str = "related";
 pub const WEIGHTS: &str = "weights.safetensors";
 pub const LOG: &str = "log.jsonl";
 /// Its presence marks a run as finished.
@@ -93,6 +97,24 @@ pub struct DevResult {
     /// Of the claim checker.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claim: Option<Settings>,
+    /// Of the stance model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stance: Option<StanceResult>,
+}
+
+impl DevResult {
+    /// What training chooses the best weights by.
+    pub fn merit(&self) -> Option<f64> {
+        self.stance.map(|stance| stance.merit()).or(self.dev_auroc)
+    }
+
+    /// Such as `AUROC 0.9512`.
+    pub fn describe(&self) -> String {
+        let stances = |found: StanceResult| {
+            format!("weighted score {:.2}, macro-F1 {:.3}, ", found.weighted_score, found.macro_f1)
+        };
+        format!("{}AUROC {:.4}", self.stance.map(stances).unwrap_or_default(), self.dev_auroc.unwrap_or(0.0))
+    }
 }
 
 /// What training does not change.
@@ -102,6 +124,7 @@ pub struct RunFiles<'a> {
     pub cleansing: &'a Cleansing,
     pub false_alarms: &'a FalseAlarms,
     pub transformer: Option<&'a Source>,
+    pub related: Option<&'a Run>,
 }
 
 pub struct Run {
@@ -111,7 +134,7 @@ pub struct Run {
 
 impl Run {
     pub fn create(folder: &Path, overwrite: bool, about: About, files: RunFiles) -> Result<Self> {
-        let RunFiles { config, tokenizer, cleansing, false_alarms, transformer } = files;
+        let RunFiles { config, tokenizer, cleansing, false_alarms, transformer, related } = files;
         let staged = KIND.stage(folder, overwrite)?;
         replace(&staged.path().join(CONFIG), |file| Ok(file.write_all(toml::to_string(config)?.as_bytes())?))?;
         write_compact_json(&staged.path().join(TOKENIZER), tokenizer)?;
@@ -125,6 +148,12 @@ impl Run {
         {
             names.push(format!("{TRANSFORMER}/{file}"));
             copy(&source.folder.join(file), &staged.path().join(TRANSFORMER).join(file))?;
+        }
+        if let Some(run) = related {
+            for file in run.scoring_files()? {
+                names.push(format!("{RELATED}/{}", file.display()));
+                copy(&run.folder.join(&file), &staged.path().join(RELATED).join(&file))?;
+            }
         }
         staged.finish(about, names)?;
         Self::open(folder)

@@ -72,6 +72,7 @@ impl Start {
             kind.model != Architecture::Ensemble,
             "{name} holds an ensemble, which cannot be adapted: adapt its members, and run `incong ensemble` on those"
         );
+        ensure!(kind.model != Architecture::Stance, "{name} holds a stance model, which cannot be adapted");
         ensure!(asked.is_none_or(|asked| asked == kind.model), "{name} holds {model}: leave out --model");
         Ok(kind)
     }

@@ -4,6 +4,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::record::ScoredRecord;
+use crate::run::Detector;
 
 /// The type of a column in Parquet and in Python's frames. CSV holds a list as JSON.
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +27,13 @@ const BEFORE_KEPT: [(&str, Kind); 4] = [
 ];
 
 /// The fields of `Prediction` that follow the kept fields. A new one goes at the end.
-const AFTER_KEPT: &[(&str, Kind)] = &[("fault", Kind::Text), ("evidence", Kind::Quotes), (CLAIM_SCORE, Kind::Number)];
+const AFTER_KEPT: &[(&str, Kind)] =
+    &[("fault", Kind::Text), ("evidence", Kind::Quotes), (CLAIM_SCORE, Kind::Number), (STANCE, Kind::Text)];
 
 /// The one column that only `--claims` adds.
 const CLAIM_SCORE: &str = "claim_score";
+/// The one column that only the stance model adds.
+const STANCE: &str = "stance";
 
 #[derive(Clone, Copy)]
 enum Source {
@@ -51,17 +55,20 @@ pub fn is_reserved(name: &str) -> bool {
 }
 
 /// A kept field wins over a later column of the same name, so that a new column breaks no command.
-pub fn columns(kept: &[String], checks_claims: bool) -> Vec<Column> {
+pub fn columns(kept: &[String], detector: &Detector) -> Vec<Column> {
     let column = |name: &str, kind, source| Column { name: name.into(), kind, source };
     let predicted = |&(name, kind): &(&str, Kind)| column(name, kind, Source::Prediction);
     let is_free = |(name, _): &&(&str, Kind)| !kept.iter().any(|kept| kept.eq_ignore_ascii_case(name));
+    let is_given = |(name, _): &&(&str, Kind)| match *name {
+        CLAIM_SCORE => detector.checks_claims(),
+        STANCE => detector.gives_stances(),
+        _ => true,
+    };
     [column("id", Kind::Text, Source::Id), column("headline", Kind::Text, Source::Headline)]
         .into_iter()
         .chain(BEFORE_KEPT.iter().map(predicted))
         .chain(kept.iter().enumerate().map(|(at, name)| column(name, Kind::Text, Source::Kept(at))))
-        .chain(
-            AFTER_KEPT.iter().filter(is_free).filter(|(name, _)| checks_claims || *name != CLAIM_SCORE).map(predicted),
-        )
+        .chain(AFTER_KEPT.iter().filter(is_free).filter(is_given).map(predicted))
         .collect()
 }
 

@@ -90,7 +90,7 @@ impl ScoreOptions {
     }
 
     fn columns(&self, detector: &Detector) -> Vec<Column> {
-        columns(self.kept(), detector.checks_claims())
+        columns(self.kept(), detector)
     }
 
     fn kept(&self) -> &[String] {
@@ -115,7 +115,7 @@ impl ScoreOptions {
 
     fn stream(&self, mut reader: Reader, detector: &Detector, sink: &mut Sink, state: &mut State) -> Result<()> {
         // Counting the rows takes a thousandth of the time of checking their claims, and gives the time left.
-        let rows = detector.checks_claims().then(|| reader.count_rows()).flatten();
+        let rows = detector.has_cross_encoder().then(|| reader.count_rows()).flatten();
         let (began, before, mut progress) = (
             Instant::now(),
             state.tally.all.articles,

@@ -14,7 +14,7 @@ use crate::run::Detector;
 
 /// The name of each column, and that of its `Kind`.
 pub fn column_kinds(detector: &Detector, kept: &[String]) -> Vec<(String, String)> {
-    let columns = columns(kept, detector.checks_claims());
+    let columns = columns(kept, detector);
     columns.into_iter().map(|column| (column.name, format!("{:?}", column.kind))).collect()
 }
 
@@ -36,7 +36,7 @@ pub fn score_rows(
 /// The line that `incong score` writes, with its line feed.
 pub fn json_line(detector: &Detector, record: &ScoredRecord, kept: &[String]) -> Result<Vec<u8>> {
     let mut line = Vec::new();
-    Format::Jsonl.write(record, &columns(kept, detector.checks_claims()), &mut line).map(|()| line)
+    Format::Jsonl.write(record, &columns(kept, detector), &mut line).map(|()| line)
 }
 
 /// For a good record, the line that `incong score` writes. For a bad one, its cause as `error`.

@@ -25,7 +25,7 @@ impl ScoreOptions {
         let run = (detector.kind, detector.best, self.run.as_deref().map(checksums).transpose()?);
         // What `auto` and the default precision stand for depends on the machine.
         let backend = Backend::open_in(options.device, options.precision.unwrap_or_default())?;
-        let claims_backend = detector.checks_claims().then(|| options.claims_backend()).transpose()?;
+        let claims_backend = detector.has_cross_encoder().then(|| options.claims_backend()).transpose()?;
         Ok(json!({
             (CLAIMS_SETTING): detector.checks_claims().then_some(claims_model),
             (VERSION_SETTING): env!("CARGO_PKG_VERSION"),

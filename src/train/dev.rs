@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 
 use super::trainer::Validator;
 use crate::config::Placement;
-use crate::corpus::Article;
+use crate::corpus::{Article, Stance};
 use crate::dataset::{Dataset, Example, Split, Store};
 use crate::eval::Scored;
 use crate::model::{Architecture, Scorer, SharedScorer};
@@ -60,6 +60,11 @@ impl Dev {
         })
     }
 
+    /// The stances of the examples that have one, in the order of `blocks`.
+    pub fn stances(&self) -> impl Iterator<Item = Stance> {
+        self.examples.iter().filter_map(|example| Some(example.claim.fnc.as_ref()?.stance))
+    }
+
     pub fn score(&self, scorer: &dyn Scorer, most: usize, seconds: Option<f64>) -> Result<Scored> {
         let mut scored = Vec::new();
         for (articles, labels) in self.blocks(most, seconds) {
@@ -108,6 +113,7 @@ pub fn best(step: u64, scored: &Scored) -> Result<DevResult> {
         dev_sizes: Some(scored.class_sizes()),
         calibration: None,
         claim: None,
+        stance: None,
     })
 }
 

@@ -4,6 +4,7 @@ mod adapt;
 mod budget;
 mod checkpoint;
 mod claim;
+mod classifier;
 mod dev;
 mod dual_encoder;
 pub mod ensemble;
@@ -14,6 +15,7 @@ mod precompute;
 mod rows;
 mod session;
 mod shallow;
+mod stance;
 mod trainer;
 mod vectors;
 
@@ -94,6 +96,7 @@ impl TrainOptions {
             (Architecture::Svm | Architecture::Xgb, None) => shallow::train(session),
             (Architecture::Graph, None) => graph::train(session),
             (Architecture::Claim, None) => claim::train(session, None),
+            (Architecture::Stance, None) => stance::train(session),
             _ => dual_encoder::train(session),
         };
         let outcome = outcome.map_err(advise_resume)?;
@@ -158,7 +161,9 @@ impl TrainOptions {
         let transformer = wanted.then(|| Source::find(&config.graph.transformer)).transpose()?;
         // As with the dataset, a fault must show now.
         transformer.iter().try_for_each(|source| Transformer::open(source, Backend::open(Device::Cpu)?).map(drop))?;
-        let transformer = if self.kind.model == Architecture::Claim {
+        let is_stance = self.kind.model == Architecture::Stance;
+        let related = if is_stance { stance::prepare(self, &config, dataset)? } else { None };
+        let transformer = if is_stance || self.kind.model == Architecture::Claim {
             claim::choose_model(&mut config, dataset, &self.out)?
         } else {
             transformer
@@ -172,6 +177,7 @@ impl TrainOptions {
             cleansing: &dataset.cleansing()?,
             false_alarms: &FalseAlarms::default(),
             transformer: transformer.as_ref(),
+            related: related.as_ref(),
         };
         Ok((Run::create(&self.out, self.overwrite, self.about(dataset), files)?, config, vectors))
     }

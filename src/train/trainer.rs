@@ -134,17 +134,16 @@ impl Trainer<'_> {
             validator.measure(state.steps, state.dev_size.unwrap_or(self.config.dev_examples), limit)?;
         (state.dev_size, state.measured_at) = (Some(size), state.progress);
 
-        let (auroc, before) =
-            (found.dev_auroc.unwrap_or(0.0), state.best.and_then(|best| best.dev_auroc).unwrap_or(-1.0));
-        state.passes_without_gain = if auroc > before { 0 } else { state.passes_without_gain + 1 };
-        if auroc >= before {
+        let (merit, before) = (found.merit().unwrap_or(0.0), state.best.and_then(|best| best.merit()).unwrap_or(-1.0));
+        state.passes_without_gain = if merit > before { 0 } else { state.passes_without_gain + 1 };
+        if merit >= before {
             validator.store(weights, state.best.insert(found))?;
         }
-        let mark = if auroc >= before { ", the best so far" } else { "" };
-        note(format!("step {}: AUROC {auroc:.4} on {size} dev articles{mark}", state.steps));
+        let mark = if merit >= before { ", the best so far" } else { "" };
+        note(format!("step {}: {} on {size} dev articles{mark}", state.steps, found.describe()));
         let ending = began.elapsed().as_secs_f64() + state.seconds / state.steps as f64;
         budget.reserve = budget.reserve.max(1.5 * ending + 0.2);
-        Ok(auroc)
+        Ok(found.dev_auroc.unwrap_or(0.0))
     }
 }
 

@@ -223,10 +223,12 @@ fn fnc_1_is_joined_and_its_dev_shares_no_body_with_train() {
 }
 
 #[test]
-fn the_fnc_1_script_reports_seven_models_and_five_ensembles() {
+fn the_fnc_1_script_reports_eight_models_and_five_ensembles_and_writes_a_submission() {
     let folder = with_fnc();
-    let output = folder.shell("$1/scripts/fnc1.sh fnc --config small.toml --out f");
+    let stance = format!("--set claim.transformer={} --set for.stance.train.steps=2", crate::stance::MODEL);
+    let output = folder.shell(&format!("$1/scripts/fnc1.sh fnc --config small.toml --out f {stance}"));
     assert_eq!(output.code, Some(0), "{}", output.err);
-    assert_eq!(["runs", "table2"].map(|name| folder.text(&format!("f/report/{name}.csv")).lines().count()), [13, 8]);
+    assert_eq!(["runs", "table2"].map(|name| folder.text(&format!("f/report/{name}.csv")).lines().count()), [14, 9]);
+    assert_eq!(folder.text("f/submission.csv").lines().count(), 121);
     assert!(["xgb+ahde", "graph", "xgb+graph"].iter().all(|run| folder.auroc(&format!("f/{run}")) > 0.95));
 }

@@ -33,5 +33,6 @@ mod score_report;
 mod serve;
 mod shards;
 mod size;
+mod stance;
 mod tables;
 mod workflow;

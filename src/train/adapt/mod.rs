@@ -110,6 +110,7 @@ impl TrainOptions {
             cleansing: &cleansing,
             false_alarms: &false_alarms,
             transformer: pretrained.transformer.as_ref(),
+            related: None,
         };
         Ok((Run::create(&self.out, self.overwrite, About { from, ..self.about(dataset) }, files)?, config))
     }

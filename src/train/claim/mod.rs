@@ -1,31 +1,31 @@
 //! Trains the claim checker: `incong train --model claim`.
 
-mod model;
 mod replay;
 mod validator;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
+use tch::Tensor;
 use xxhash_rust::xxh3::xxh3_64;
 
-use self::model::ClaimModel;
 use self::validator::ClaimValidator;
-use super::lora::{Lora, STATES, pin};
-use super::trainer::Trainable;
+use super::classifier::{Adapters, LabelledPair, sampler};
+use super::lora::pin;
 use super::{Outcome, Session};
-use crate::claim::{CLASSES, Defaults, NliLabels, Settings, TrainingPair, first_output_layer, training_pairs};
-use crate::config::{Config, TrainConfig};
+use crate::claim::{CLASSES, Defaults, NliLabels, Settings, TrainingPair, training_pairs};
+use crate::config::Config;
 use crate::corpus::{Article, Label};
 use crate::dataset::{Dataset, Origin, Training};
 use crate::encoder::transformer::Source;
-use crate::nn::{Builder, SharedWeights, StepOutput, Weights};
-use crate::optim::learning_rate;
+use crate::nn::Backend;
 use crate::run::{DevResult, Pretrained, claim_cleanser, mask};
 use crate::system::folder::check_outside;
-use crate::system::random::{Rng, permutation, rng};
+use crate::system::random::{permutation, rng};
+
+/// The weight in the loss of naming the fault, where that of finding one is 1.
+const FAULT_WEIGHT: f64 = 0.3;
 
 pub fn check_labelled(dataset: &Dataset) -> Result<()> {
     ensure!(
@@ -56,25 +56,23 @@ pub fn choose_model(config: &mut Config, dataset: &Dataset, out: &Path) -> Resul
     Ok(pin(source, &mut config.claim.downloaded))
 }
 
-struct Adapters<'a> {
-    model: &'a ClaimModel,
-    weights: Weights,
-    config: &'a TrainConfig,
-}
-
-impl<'a> Trainable for Adapters<'a> {
-    type Batch = Vec<&'a TrainingPair>;
-
-    fn weights(&self) -> &Weights {
-        &self.weights
+impl LabelledPair for &TrainingPair {
+    fn texts(&self) -> [&str; 2] {
+        [&self.premise, &self.claim]
     }
 
-    fn gradients(&self, batch: &Self::Batch, rng: Rng) -> Result<StepOutput> {
-        self.model.gradients(batch, rng)
-    }
-
-    fn learning_rate(&self, weight: &str, progress: f64) -> f64 {
-        learning_rate(self.config, weight, progress)
+    fn loss(pairs: &[Self], log_probabilities: &Tensor, backend: Backend) -> Tensor {
+        let loss = |allows: fn(&TrainingPair, usize) -> bool| {
+            let mask = pairs
+                .iter()
+                .flat_map(|pair| (0..CLASSES.len()).map(move |class| if allows(pair, class) { 0.0 } else { -1e4 }));
+            -(log_probabilities + backend.tensor(&Vec::from_iter(mask)).view_as(log_probabilities))
+                .logsumexp(1, false)
+                .sum(None)
+        };
+        let (found, named) =
+            (loss(|pair, class| pair.classes[0] == (class == 0)), loss(|pair, class| pair.classes[class]));
+        found * (1.0 - FAULT_WEIGHT) + named * FAULT_WEIGHT
     }
 }
 
@@ -110,32 +108,10 @@ pub fn train(mut session: Session, start: Option<Pretrained>) -> Result<Outcome>
     let has_both = [true, false].iter().all(|&is_backed| pairs.iter().any(|pair| pair.classes[0] == is_backed));
     ensure!(has_both, "{} needs honest and misleading headlines that make a claim", session.options.data.display());
     let steps_an_epoch = pairs.len().div_ceil(config.train.batch);
-    let (checkpoint, source) = (session.begin(steps_an_epoch as u64)?, run.claim_source()?);
-
-    let (claim, pretrained) = (&config.claim, source.weights()?);
-    let mut lora = Lora::new(&source, &pretrained, claim.layers, claim.rank, session.backend.with_int8(claim.int8))?;
-    let fresh = || match &start {
-        Some(start) => Ok(Builder::stored(session.backend, &start.weights)),
-        None => Ok(Builder::extending(session.backend, config.seed, &first_output_layer(&source, &pretrained)?)),
-    };
-    let builder = checkpoint.builder_or(session.backend, fresh)?;
-    let weights = checkpoint.check(lora.top.network(builder, CLASSES.len()))?.weights;
-    drop(pretrained);
-    let cache = if claim.cache.as_os_str().is_empty() { run.folder.join(STATES) } else { claim.cache.clone() };
-    lora.keep_states(&source, &cache, claim.cache_gigabytes)?;
-    let model = Arc::new(ClaimModel { lora, weights: SharedWeights::of(&weights), dropout: claim.dropout });
-
-    let (pairs, mut order) = (&pairs, (u64::MAX, Vec::new()));
-    let sampler = move |step: u64| {
-        let (epoch, at) = (step / steps_an_epoch as u64, step as usize % steps_an_epoch);
-        if order.0 != epoch {
-            order = (epoch, permutation(pairs.len(), &mut rng(config.seed, "order", epoch)));
-        }
-        let [start, end] = [at, at + 1].map(|at| at * pairs.len() / steps_an_epoch);
-        order.1[start..end].iter().map(|&at| &pairs[at]).collect()
-    };
-    let validator = ClaimValidator { run, dev: &session.dev, model: model.clone(), config: &config.claim };
-    let adapters = Adapters { model: &model, weights, config: &config.train };
+    let checkpoint = session.begin(steps_an_epoch as u64)?;
+    let adapters = Adapters::open(&session, &checkpoint, start.as_ref().map(|start| &start.weights))?;
+    let sampler = sampler(config.seed, steps_an_epoch, |rng| permutation(pairs.len(), rng), |at| &pairs[at]);
+    let validator = ClaimValidator { run, dev: &session.dev, model: adapters.model.clone(), config: &config.claim };
     let Some(kept) = kept else { return session.fit(&adapters, sampler, checkpoint, &validator) };
     let (window_bytes, backs_below) = (config.claim.window_bytes, config.claim.backs_below as f32);
     let claim = kept.claim.map(|settings| Settings { window_bytes, backs_below, ..settings });

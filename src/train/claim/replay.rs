@@ -34,8 +34,11 @@ pub fn examples(honest: usize, misleading: usize, rng: &mut Rng) -> Result<Vec<(
     for line in lines.into_iter().take(count) {
         let InventedArticle { body, pairs } = serde_json::from_str(line)?;
         let Some(Headlines { faithful, backed_by, misleading, kind, shown_by }) = pairs.choose(rng) else { continue };
-        let label =
-            |fault, kind, paragraph| Label { fault, claim: ClaimLabel { kind, paragraph }, ..Label::congruent() };
+        let label = |fault, kind, paragraph| Label {
+            fault,
+            claim: ClaimLabel { kind, paragraph, fnc: None },
+            ..Label::congruent()
+        };
         examples.push((Article::new(faithful, &body), label(LabelType::None, None, *backed_by)));
         examples.push((Article::new(misleading, &body), label(LabelType::Unknown, Some(kind.clone()), *shown_by)));
     }

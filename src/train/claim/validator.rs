@@ -4,23 +4,31 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::model::ClaimModel;
-use crate::claim::{Checker, MOST_WINDOWS, SCORE_AT_1_PERCENT, SCORE_AT_5_PERCENT, Settings};
+use crate::claim::{
+    Checker, MOST_WINDOWS, SCORE_AT_1_PERCENT, SCORE_AT_5_PERCENT, Settings, Verdict, Verifier, verdict,
+};
 use crate::config::ClaimConfig;
 use crate::eval::Scored;
 use crate::nn::{Weights, tensors};
 use crate::optim::logit;
 use crate::run::{DevResult, Run, WEIGHTS, cleansed_for_claims};
+use crate::train::classifier::PairClassifier;
 use crate::train::dev::{Dev, best};
 use crate::train::trainer::Validator;
 
 /// The share of honest articles whose whole body is read.
 const REREAD: f64 = 0.08;
 
+impl Verifier for PairClassifier {
+    fn verify(&self, pairs: &[[&str; 2]]) -> Result<Vec<Verdict>> {
+        Ok(self.classify(pairs)?.iter().map(|logits| verdict(logits)).collect())
+    }
+}
+
 pub struct ClaimValidator<'a> {
     pub run: &'a Run,
     pub dev: &'a Dev,
-    pub model: Arc<ClaimModel>,
+    pub model: Arc<PairClassifier>,
     pub config: &'a ClaimConfig,
 }
 
