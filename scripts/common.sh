@@ -19,8 +19,8 @@ find_incong() {
   [ -n "${INCONG:-}" ] || (cd "$root" && scripts/setup.sh && cargo build --release --locked)
 }
 
-# Sets `inputs`, the options for incong, `minutes`, `out` and, if the script has it, `seeds`. The last three come with
-# their defaults.
+# Sets `inputs`, the options for incong, `minutes`, `out` and, if the script has them, `seeds` and `encoder`. All but
+# the first two come with their defaults.
 read_arguments() {
   inputs=() labelled=() settings=() seed=() hardware=() threads=()
   while [ $# -gt 0 ]; do
@@ -32,6 +32,7 @@ read_arguments() {
       --config | --set) settings+=("$1" "$2"); shift ;;
       --seed) seed=("$1" "$2"); shift ;;
       --seeds) [ -n "${seeds:-}" ] || wrong_usage "unknown option $1"; seeds=$2; shift ;;
+      --transformer) [ -n "${encoder+has}" ] || wrong_usage "unknown option $1"; encoder=$2; shift ;;
       --device) hardware=("$1" "$2"); shift ;;
       --threads) threads=("$1" "$2"); shift ;;
       --minutes | --max-minutes) minutes=$2; shift ;;
@@ -69,18 +70,18 @@ find_dataset() {
 train_run() {
   local ip=()
   [[ $1 != *-ip ]] || ip=(--ip)
-  runs+=("$2")
   "$incong" train --model "${1%-ip}" "${ip[@]}" --data "$dataset" --out "$2" --max-minutes "$minutes" --resume \
-    "${settings[@]}" "${@:3}" "${hardware[@]}" "${threads[@]}" >&2
+    "${settings[@]}" "${@:3}" "${hardware[@]}" "${threads[@]}" >&2 && runs+=("$2")
 }
 
 # Trains MODEL or MODEL-ip under that name, and with --seeds again under each following seed N, as MODEL-seedN.
+# Further arguments go to incong.
 train() {
   local first more
-  train_run "$1" "$out/$1" "${seed[@]}"
+  train_run "$1" "$out/$1" "${seed[@]}" "${@:2}" || return
   first=$(sed -n 's/^seed = //p' "$out/$1/config.toml")
   for ((more = first + 1; more < first + ${seeds:-1}; more++)); do
-    train_run "$1" "$out/$1-seed$more" --seed $more
+    train_run "$1" "$out/$1-seed$more" --seed $more "${@:2}" || exit
   done
 }
 

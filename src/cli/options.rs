@@ -77,7 +77,8 @@ impl Model {
 pub struct Scoring {
     #[command(flatten)]
     hardware: Hardware,
-    /// What the products of weights are taken in [default: f32, and int8 for --claims on the CPU]
+    /// What the products of weights are taken in [default: f32, and on the CPU int8 for --claims and a tuned
+    /// transformer]
     #[arg(long)]
     precision: Option<Precision>,
     /// Also find headlines that mislead about their own story, and quote the proof. It downloads an entailment model

@@ -32,8 +32,8 @@ pub struct Arguments {
     /// Compare the headline with each paragraph alone: the independent paragraph method
     #[arg(long)]
     ip: bool,
-    /// By its Hugging Face id or its folder: a sentence encoder for the graph model, or the entailment model that the
-    /// claim checker or the stance model is tuned from
+    /// By its Hugging Face id or its folder: the encoder that --model transformer fine-tunes, a sentence encoder for the
+    /// graph model, or the entailment model that the claim checker or the stance model is tuned from
     #[arg(long, value_name = "ID|DIR")]
     transformer: Option<String>,
     /// For --model stance: a faster run, such as runs/xgb, that rules out most unrelated pairs first
@@ -82,12 +82,16 @@ impl Arguments {
             wrong_usage(
                 &format!("--model {:?} takes no --ip: it chooses the sentences to read", kind.model).to_lowercase(),
             );
-        } else if !is_graph && !is_claim && self.transformer.is_some() {
-            wrong_usage("--transformer is for --model graph, claim and stance alone");
+        } else if !is_graph && !is_claim && kind.model != Architecture::Transformer && self.transformer.is_some() {
+            wrong_usage("--transformer is for --model transformer, graph, claim and stance alone");
         } else if kind.model != Architecture::Stance && self.related.is_some() {
             wrong_usage("--related is for --model stance alone");
         }
-        let key = if is_graph { "graph.transformer" } else { "claim.transformer" };
+        let key = match kind.model {
+            Architecture::Graph => "graph.transformer",
+            Architecture::Transformer => "transformer.encoder",
+            _ => "claim.transformer",
+        };
         let Self { data, max_minutes, resume, overwrite, precision, hardware: Hardware { device }, .. } = self;
         let name = kind.name() + if from.is_some() { "-adapted" } else { "" };
         let out = self.out.unwrap_or_else(|| Path::new("runs").join(name));

@@ -23,6 +23,7 @@ impl Config {
             vectors,
             model,
             graph,
+            transformer,
             claim,
             stance,
             features,
@@ -78,6 +79,10 @@ impl Config {
         within("graph.hard_implants", graph.hard_implants, 0.0..=1.0)?;
         within("graph.crawler_habits", graph.crawler_habits, 0.0..=1.0)?;
         within("graph.transformer_share", graph.transformer_share, 0.01..=0.9)?;
+        within("transformer.tokens", transformer.tokens, 16..=8192)?;
+        within("transformer.layers", transformer.layers, 1..=64)?;
+        within("transformer.rank", transformer.rank, 1..=256)?;
+        within("transformer.dropout", transformer.dropout, 0.0..=0.95)?;
         within("claim.layers", claim.layers, 1..=64)?;
         within("claim.rank", claim.rank, 1..=256)?;
         within("claim.dropout", claim.dropout, 0.0..=0.95)?;

@@ -38,9 +38,13 @@ impl Layers {
                     *file = folder.join(&file);
                 }
             }
-            let transformer = folder.join(&config.graph.transformer);
-            if ![&before.graph.transformer, ""].contains(&&*config.graph.transformer) && transformer.is_dir() {
-                config.graph.transformer = transformer.display().to_string();
+            for (name, before) in [
+                (&mut config.graph.transformer, &before.graph.transformer),
+                (&mut config.transformer.encoder, &before.transformer.encoder),
+            ] {
+                if name != before && !name.is_empty() && folder.join(&name).is_dir() {
+                    *name = folder.join(&name).display().to_string();
+                }
             }
         }
         for (key, text) in &self.values {
@@ -157,16 +161,21 @@ mod tests {
     }
 
     #[test]
-    fn the_papers_recipes_leave_the_graph_model_its_own() {
+    fn the_papers_recipes_leave_the_other_models_their_own() {
+        let keeps = |scopes: &[Scope], read: &[&str], ignored: &[&str]| {
+            for file in ["configs/paper.toml", "configs/official.toml"] {
+                let own = Config::defaults(scopes);
+                let theirs = Layers { file: Some(file.into()), values: Vec::new() }.over(own.clone(), scopes);
+                let among = |keys: &[&str], change: &str| keys.iter().any(|key| change.starts_with(key));
+                let mut changes = own.differences(&theirs.unwrap()).unwrap();
+                changes.retain(|change| among(read, change) && !among(ignored, change));
+                assert_eq!(changes, [""; 0], "{file} {scopes:?}");
+            }
+        };
         let read = ["tokenizer.", "vectors.", "graph.", "train.", "model.embedding", "model.chunk_tokens"];
-        let ignored = ["train.examples", "train.negatives"];
-        for file in ["configs/paper.toml", "configs/official.toml"] {
-            let own = Config::defaults(&[Scope::Graph]);
-            let theirs = Layers { file: Some(file.into()), values: Vec::new() }.over(own.clone(), &[Scope::Graph]);
-            let among = |keys: &[&str], change: &str| keys.iter().any(|key| change.starts_with(key));
-            let mut changes = own.differences(&theirs.unwrap()).unwrap();
-            changes.retain(|change| among(&read, change) && !among(&ignored, change));
-            assert_eq!(changes, [""; 0], "{file}");
+        keeps(&[Scope::Graph], &read, &["train.examples", "train.negatives"]);
+        for more in [&[][..], &[Scope::Ip], &[Scope::Labelled], &[Scope::Ip, Scope::Labelled]] {
+            keeps(&[&[Scope::Transformer], more].concat(), &["tokenizer.size", "transformer.", "train."], &[]);
         }
     }
 

@@ -36,6 +36,7 @@ settings! {
         vectors: VectorsConfig = VectorsConfig::default(),
         model: ModelConfig = ModelConfig::default(),
         graph: GraphConfig = GraphConfig::default(),
+        transformer: TransformerConfig = TransformerConfig::default(),
         claim: ClaimConfig = ClaimConfig::default(),
         stance: StanceConfig = StanceConfig::default(),
         features: FeaturesConfig = FeaturesConfig::default(),
@@ -64,6 +65,10 @@ train = { learning_rate = 0.003, embedding_rate = 2.0 }
 [for.graph]
 vectors = { steps = 3000, epochs = 100, share = 0.3 }
 train = { batch = 32, learning_rate = 0.003, embedding_rate = 1.0, epochs = 30, dev_passes = 2, patience = 0 }
+[for.transformer]
+tokenizer.size = 2
+train = { batch = 8, paragraphs = 1, negatives = 0, learning_rate = 0.001, embedding_rate = 5.0, weight_decay = 0.01, epochs = 2, dev_passes = 2, dev_examples = 1000, patience = 0 }
+for.ip = { train.negatives = 1, for.labelled.train.negatives = 0 }
 [for.claim]
 tokenizer.size = 2
 train = { batch = 16, learning_rate = 0.001, embedding_rate = 0.2, weight_decay = 0.01, epochs = 2, dev_passes = 2, patience = 0 }
@@ -208,6 +213,24 @@ settings! {
         transformer: String = String::new(),
         /// The most of a budget in minutes that encoding takes.
         transformer_share: f64 = 0.5,
+    }
+}
+
+settings! {
+    /// The fine-tuned transformer.
+    TransformerConfig {
+        /// A pretrained encoder's Hugging Face id or folder; if empty, the default for the dataset's language.
+        encoder: String = String::new(),
+        /// Training sets this to the id and the revision that it downloaded. A folder is copied into the run instead.
+        downloaded: String = String::new(),
+        /// The most tokens of a headline and a body together.
+        tokens: usize = 512,
+        /// The top layers that get adapters.
+        layers: usize = 6,
+        rank: usize = 16,
+        dropout: f64 = 0.05,
+        /// Whether training multiplies the frozen weights as bytes on the CPU.
+        int8: bool = true,
     }
 }
 
@@ -387,7 +410,7 @@ choice! {
 
 choice! {
     /// What a `[for.SCOPE]` table applies to: a model, IP, imported labels, token ids, or `train --from`.
-    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Graph, Claim, Stance, Ip, Labelled, Ids, Adapt, }
+    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Transformer, Graph, Claim, Stance, Ip, Labelled, Ids, Adapt, }
 }
 
 choice! {

@@ -154,7 +154,7 @@ impl EvalOptions {
         });
         // Under another headline the claim checker would read every body to its end, which takes many times as long.
         // The stance model would take twice as long, and it is slow already.
-        if self.shuffle && !detector.has_cross_encoder() {
+        if self.shuffle && !detector.checks_claims() && !detector.gives_stances() {
             let shuffled = set.measure_shuffled(&cases.score_shuffled(detector)?, predictions.threshold);
             evaluation.controls.shuffled_headlines = Some(shuffled);
         }

@@ -32,6 +32,8 @@ pub enum Architecture {
     Ahde,
     /// Hierarchical recurrent encoder
     Hre,
+    /// A pretrained transformer, fine-tuned to read the headline and the body as one pair
+    Transformer,
     /// A graph of the headline and the paragraphs: the most accurate
     Graph,
     /// An entailment model tuned to find headlines that mislead about their own story
@@ -74,6 +76,11 @@ impl ModelKind {
         matches!(self.model, Architecture::Svm | Architecture::Xgb)
     }
 
+    /// Whether the model is a transformer that reads two texts as one pair.
+    pub fn is_cross_encoder(self) -> bool {
+        matches!(self.model, Architecture::Transformer | Architecture::Claim | Architecture::Stance)
+    }
+
     /// The model reads about `batch_bytes` of text at a time, which bounds its memory.
     pub fn open(self, parts: ModelParts, backend: Backend, batch_bytes: usize) -> Result<SharedScorer> {
         let ModelParts { config, tokenizer, weights, transformer } = parts;
@@ -94,7 +101,7 @@ impl ModelKind {
                 let encoder = transformer.map(|transformer| CachedEncoder::new(transformer, Default::default()));
                 Arc::new(Graph::new(&config, tokenizer, &weights, builder, encoder, batch_bytes)?)
             }
-            Architecture::Claim | Architecture::Stance | Architecture::Ensemble => {
+            Architecture::Transformer | Architecture::Claim | Architecture::Stance | Architecture::Ensemble => {
                 bail!("{} is opened as a stack of its own", self.name())
             }
         })

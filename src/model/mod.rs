@@ -16,6 +16,7 @@ mod svm;
 #[cfg(test)]
 mod tests;
 mod tokens;
+pub mod transformer;
 mod whole;
 mod xgb;
 

@@ -23,7 +23,7 @@ use crate::system::panics::caught;
 #[derive(Clone, Copy)]
 pub struct DetectorOptions {
     pub device: Device,
-    /// With none, f32; but int8 for the claim checker on the CPU.
+    /// With none, f32; but int8 for a cross-encoder on the CPU.
     pub precision: Option<Precision>,
     /// The text that a model reads at a time.
     pub batch_bytes: usize,
@@ -31,10 +31,10 @@ pub struct DetectorOptions {
     pub false_alarms: u8,
 }
 
-/// The text to score at a time. A GPU gets several batches, so that each is prepared while it reads the last. The claim
-/// checker gets a few seconds of work, so that progress shows and a checkpoint is never far behind.
-fn block_bytes(backend: Backend, checks_claims: bool) -> usize {
-    match (checks_claims, backend.device().is_cuda()) {
+/// The text to score at a time. A GPU gets several batches, so that each is prepared while it reads the last. A
+/// cross-encoder gets a few seconds of work, so that progress shows and a checkpoint is never far behind.
+fn block_bytes(backend: Backend, has_cross_encoder: bool) -> usize {
+    match (has_cross_encoder, backend.device().is_cuda()) {
         (false, false) => BATCH_BYTES,
         (false, true) => 16 * BATCH_BYTES,
         (true, false) => (128 << 10) * rayon::current_num_threads(),
@@ -61,6 +61,7 @@ impl DetectorOptions {
                 let (checker, best) = run.checker(self.claims_backend()?, self.claims_limits())?;
                 (cleansed_for_claims(checker)?, best)
             }
+            Some(run) if kind.model == Architecture::Transformer => run.fine_tuned(self)?,
             Some(run) if kind.model == Architecture::Stance => run.stance_scorer(self)?,
             _ => {
                 let (parts, cleansing, best) = run.as_ref().map_or_else(builtin::read, |run| run.read(backend))?;
@@ -72,7 +73,7 @@ impl DetectorOptions {
                 (stack(kind, model, cleansing, &false_alarms, best.calibration)?, best)
             }
         };
-        let block_bytes = block_bytes(backend, matches!(kind.model, Architecture::Claim | Architecture::Stance));
+        let block_bytes = block_bytes(backend, kind.is_cross_encoder());
         let stack = Flagged { threshold: self.threshold(&best), inner: scorer };
         Ok(Detector {
             options: self,
@@ -95,7 +96,7 @@ impl DetectorOptions {
         Limits { tokens: self.batch_bytes / 32, windows: MOST_WINDOWS }
     }
 
-    /// Where and in what the claim checker runs.
+    /// Where and in what a cross-encoder runs, such as the claim checker.
     pub fn claims_backend(self) -> Result<Backend> {
         match (Backend::open_in(self.device, self.precision.unwrap_or_default())?, self.precision) {
             (Backend::Kernels(isa), None) => Ok(Backend::Kernels(isa.with_int8(true))),
@@ -174,7 +175,7 @@ impl Detector {
 
     /// Whether it has a cross-encoder, which is slow and runs on [`DetectorOptions::claims_backend`].
     pub(crate) fn has_cross_encoder(&self) -> bool {
-        self.checks_claims() || self.gives_stances()
+        self.claims_model.is_some() || self.kind.is_cross_encoder()
     }
 
     pub(crate) fn setting_aside(self, lines: &Arc<NamedLines>) -> Self {

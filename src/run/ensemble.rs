@@ -77,6 +77,8 @@ impl Run {
 impl Ensemble {
     pub(super) fn open(run: &Run, options: DetectorOptions) -> Result<(Self, DevResult)> {
         let EnsembleWeights { members, logistic, best, .. } = run.ensemble_weights()?;
+        // All members take one precision, which `eval` reports and a resumed `score` checks.
+        let options = DetectorOptions { precision: Some(options.precision.unwrap_or_default()), ..options };
         let members = (0..members.len())
             .map(|at| options.open(Some(&run.folder.join(member(at)))).map(Detector::without_crawler_faults));
         Ok((Self { members: members.collect::<Result<_>>()?, logistic }, best))

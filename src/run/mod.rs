@@ -16,6 +16,7 @@ mod set_aside;
 mod site_name;
 mod stack;
 mod stance;
+mod transformer;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

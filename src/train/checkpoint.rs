@@ -22,6 +22,9 @@ pub struct State {
     pub progress: f64,
     /// Of a budget in minutes.
     pub seconds_left: Option<f64>,
+    /// What the latest pass over dev showed that the end of training needs.
+    #[serde(default)]
+    pub seconds_to_end: f64,
     /// The share of the budget at the latest pass over dev.
     pub measured_at: f64,
     /// The examples that a pass reads, once the first has settled it.

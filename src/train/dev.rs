@@ -19,7 +19,6 @@ use crate::system::random::rng;
 
 /// The most of a budget in minutes that all the passes over dev take.
 pub const DEV_SHARE: f64 = 0.08;
-/// Examples between two looks at the clock.
 const BLOCK: usize = 128;
 /// The congruent articles that it takes to replace the thresholds of a model that is adapted. 1% of them is three.
 const FOR_THRESHOLDS: usize = 300;
@@ -28,6 +27,8 @@ pub struct Dev {
     store: Store,
     examples: Vec<Example>,
     placement: Placement,
+    /// Examples between two looks at the clock.
+    pub block: usize,
 }
 
 impl Dev {
@@ -43,7 +44,7 @@ impl Dev {
         let rank = |(before, example): &(f64, Example)| before / seen[usize::from(example.label)];
         ranked.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         let examples = ranked.into_iter().map(|(_, example)| example).collect();
-        Ok(Self { store, examples, placement: dataset.about().dataset.implant })
+        Ok(Self { store, examples, placement: dataset.about().dataset.implant, block: BLOCK })
     }
 
     /// Whether a model that is adapted gets its thresholds from here, and does not keep its own.
@@ -53,7 +54,7 @@ impl Dev {
 
     /// The first `most` examples with their labels, in blocks, for as long as `seconds` allow.
     pub fn blocks(&self, most: usize, seconds: Option<f64>) -> impl Iterator<Item = (Vec<Article<&str>>, Vec<bool>)> {
-        let (began, blocks) = (Instant::now(), self.examples[..most.min(self.examples.len())].chunks(BLOCK));
+        let (began, blocks) = (Instant::now(), self.examples[..most.min(self.examples.len())].chunks(self.block));
         let in_time = move |at: usize| at == 0 || seconds.is_none_or(|seconds| began.elapsed().as_secs_f64() < seconds);
         blocks.enumerate().take_while(move |block| in_time(block.0)).map(|(_, block)| {
             block.iter().map(|example| (example.article(&self.store, self.placement), example.label == 1)).unzip()

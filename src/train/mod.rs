@@ -17,6 +17,7 @@ mod session;
 mod shallow;
 mod stance;
 mod trainer;
+mod transformer;
 mod vectors;
 
 use std::path::{Path, PathBuf};
@@ -94,6 +95,7 @@ impl TrainOptions {
         let outcome = match (self.kind.model, pretrained) {
             (_, Some(pretrained)) => adapt::train(session, &dataset, pretrained),
             (Architecture::Svm | Architecture::Xgb, None) => shallow::train(session),
+            (Architecture::Transformer, None) => transformer::train(session),
             (Architecture::Graph, None) => graph::train(session),
             (Architecture::Claim, None) => claim::train(session, None),
             (Architecture::Stance, None) => stance::train(session),
@@ -165,6 +167,8 @@ impl TrainOptions {
         let related = if is_stance { stance::prepare(self, &config, dataset)? } else { None };
         let transformer = if is_stance || self.kind.model == Architecture::Claim {
             claim::choose_model(&mut config, dataset, &self.out)?
+        } else if self.kind.model == Architecture::Transformer {
+            transformer::choose_model(&mut config.transformer, dataset)?
         } else {
             transformer
         };

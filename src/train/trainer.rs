@@ -65,6 +65,10 @@ impl Trainer<'_> {
         let mut adam = checkpoint.adam(model.weights())?;
         let mut budget = Budget::new(self.steps, self.began, checkpoint.seconds, checkpoint.state.progress);
         let mut state = checkpoint.into_state();
+        // A pass over dev that is both the first and the last has none before it to show how long it takes.
+        let is_only_pass = self.validator.is_some() && self.config.dev_passes == 1;
+        budget.reserve =
+            budget.seconds.filter(|_| is_only_pass).map_or(state.seconds_to_end, |all| 1.5 * DEV_SHARE * all);
         let (mut log, mut bar, mut saved) = (Log::open(self.folder, state.steps)?, Progress::bar(), Instant::now());
         let (mut next, mut unread, mut recent_loss) = (None, Vec::new(), None);
         loop {
@@ -142,7 +146,8 @@ impl Trainer<'_> {
         let mark = if merit >= before { ", the best so far" } else { "" };
         note(format!("step {}: {} on {size} dev articles{mark}", state.steps, found.describe()));
         let ending = began.elapsed().as_secs_f64() + state.seconds / state.steps as f64;
-        budget.reserve = budget.reserve.max(1.5 * ending + 0.2);
+        state.seconds_to_end = 1.5 * ending + 0.2;
+        budget.reserve = budget.reserve.max(state.seconds_to_end);
         Ok(found.dev_auroc.unwrap_or(0.0))
     }
 }

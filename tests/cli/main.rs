@@ -35,4 +35,5 @@ mod shards;
 mod size;
 mod stance;
 mod tables;
+mod transformer;
 mod workflow;

@@ -6,12 +6,16 @@ use crate::harness::Folder;
 use crate::news::{ENGLISH, KOREAN};
 
 #[test]
-fn the_table_2_script_trains_all_thirteen_and_skips_what_is_done() {
+fn the_table_2_script_trains_every_row_and_skips_what_is_done() {
     let folder = Folder::new();
     folder.write("news.jsonl", crate::news::corpus(&ENGLISH, 500, 4..=7));
-    let script = "$1/scripts/table2.sh news.jsonl small.toml 30 --set train.steps=300 --out t";
+    let script = "HF_HUB_CACHE=empty HF_HUB_OFFLINE=1 $1/scripts/table2.sh news.jsonl small.toml 30 \
+                  --set train.steps=300 --out t";
     let first = folder.shell(script);
     assert_eq!(first.code, Some(0), "{}", first.err);
+    // With no encoder to be had, the other rows are still reported.
+    let said = ["HF_HUB_OFFLINE", "no transformer row", "no transformer-ip row"];
+    assert!(said.iter().all(|part| first.err.contains(part)), "{}", first.err);
     let table = folder.text("t/report/table2.csv");
     let rows = Vec::from_iter(table.lines().skip(1).map(|line| Vec::from_iter(line.split(','))));
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), ["SVM", "XGB", "CDE", "RDE", "AHDE", "HRE", "GRAPH"]);
@@ -22,6 +26,12 @@ fn the_table_2_script_trains_all_thirteen_and_skips_what_is_done() {
     std::fs::remove_dir_all(folder.path("t/svm-ip")).unwrap();
     let second = folder.shell(&format!("{script} --threads 3"));
     assert_eq!((second.err.matches("already finished").count(), second.out), (12, first.out));
+    let tiny = "--transformer $1/tests/fixtures/encoders/bert --set for.transformer.train.steps=4";
+    let third = folder.shell(&format!("{script} {tiny}"));
+    assert_eq!(third.code, Some(0), "{}", third.err);
+    let table = folder.text("t/report/table2.csv");
+    let row = Vec::from_iter(table.lines().nth(7).unwrap().split(','));
+    assert!(row[0] == "TRANSFORMER" && auroc(row[4]) > 0.0 && auroc(row[10]) > 0.0, "{table}");
     let other = folder.shell(&script.replace("news.jsonl", "small.jsonl"));
     assert!(other.code == Some(1) && other.err.contains("name another --out"), "{}", other.err);
 }

@@ -56,7 +56,9 @@ fn adapting_to_a_file_resumes() {
 
 #[test]
 fn after_ctrl_c_a_kill_and_a_full_disk_and_at_any_thread_count() {
-    ["ahde --ip", "graph"].into_iter().for_each(survives);
+    let encoder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/encoders/bert");
+    let transformer = format!("transformer --ip --transformer {encoder} --set train.batch=3");
+    ["ahde --ip", "graph", &transformer].into_iter().for_each(survives);
 }
 
 fn survives(model: &str) {

@@ -32,6 +32,11 @@ impl PairEncoder {
         Ok(Self { splitter, bert, weights })
     }
 
+    /// Reads this many tokens of a pair, or as many as there are positions. A sentence encoder's own limit is lower.
+    pub fn cut_at(&mut self, tokens: usize) -> Result<()> {
+        self.splitter.cut_at(tokens.min(self.bert.config.positions()))
+    }
+
     pub fn width(&self) -> usize {
         self.bert.config.hidden_size
     }

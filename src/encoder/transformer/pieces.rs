@@ -1,6 +1,7 @@
 //! Cuts texts, and sentences of given words, into an encoder's pieces.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use anyhow::{Result, anyhow, ensure};
 use tokenizers::{NormalizerWrapper, Tokenizer, TruncationParams};
@@ -19,6 +20,8 @@ pub struct Pair {
     pub ids: Vec<u32>,
     /// For each token, 0 or 1: the text that it is of, in a model that tells them apart.
     pub segments: Vec<u32>,
+    /// The places of each text, without the special tokens.
+    pub texts: [Range<usize>; 2],
 }
 
 pub struct Splitter {
@@ -68,6 +71,12 @@ impl Splitter {
         })
     }
 
+    /// Cuts texts and pairs at this many tokens from now on. The encoder must have as many positions.
+    pub(super) fn cut_at(&mut self, max_length: usize) -> Result<()> {
+        let set = self.tokenizer.with_truncation(Some(TruncationParams { max_length, ..Default::default() }));
+        set.map(drop).map_err(|cause| anyhow!("cannot cut texts at {max_length} tokens: {cause}"))
+    }
+
     fn cased<'a>(&self, text: &'a str) -> Cow<'a, str> {
         if self.lowers { text.to_lowercase().into() } else { text.into() }
     }
@@ -91,7 +100,12 @@ impl Splitter {
         let encoding =
             self.tokenizer.encode_fast((first, second), true).map_err(|cause| anyhow!("cannot tokenize: {cause}"))?;
         ensure!(!encoding.is_empty(), "the tokenizer gives no tokens for a pair of texts");
-        Ok(Pair { ids: encoding.get_ids().into(), segments: encoding.get_type_ids().into() })
+        let owners = encoding.get_sequence_ids();
+        let texts = [Some(0), Some(1)].map(|text| {
+            let start = owners.iter().position(|&owner| owner == text).unwrap_or(0);
+            start..start + owners[start..].iter().take_while(|&&owner| owner == text).count()
+        });
+        Ok(Pair { ids: encoding.get_ids().into(), segments: encoding.get_type_ids().into(), texts })
     }
 
     /// A row for each word, with at least one piece.

@@ -1,4 +1,5 @@
-//! Tunes a cross-encoder: adapters on its top layers and on its head's hidden layer, and a new output layer.
+//! Tunes a transformer: adapters on its top layers and, for a classifier, on its head's hidden layer, under a new
+//! output layer.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use tch::Tensor;
 
 use super::attention::Attention;
+use super::bert::Keep;
 use super::checkpoint::LayerNames;
 use super::classifier::HeadNames;
 use super::config::BertConfig;
@@ -30,15 +32,21 @@ impl Projection for Adapted {
     }
 }
 
-/// Adds the adapters to the weights that they were trained beside, and puts the new output layer in place. DeBERTa's
-/// position tables were projected before this, as they were in training.
-pub fn merge(weights: &mut Stored, config: &BertConfig, tuned: &Stored) -> Result<()> {
+/// Adds the adapters to the weights that they were trained beside. DeBERTa's position tables were projected before
+/// this, as they were in training.
+pub fn merge_adapters(weights: &mut Stored, tuned: &Stored) -> Result<()> {
     for (name, down) in tuned.iter().filter_map(|(name, down)| Some((name.strip_suffix(DOWN)?, down))) {
         let (change, name) = (stored(tuned, &format!("{name}{UP}"))?.f_matmul(down)?, format!("{name}.weight"));
         let weight = stored(weights, &name)?;
         ensure!(weight.size() == change.size(), "the adapter of {name} has another shape");
         weights.insert(name, weight + change);
     }
+    Ok(())
+}
+
+/// Adds the adapters of a classifier, and puts its new output layer in place.
+pub fn merge(weights: &mut Stored, config: &BertConfig, tuned: &Stored) -> Result<()> {
+    merge_adapters(weights, tuned)?;
     let output = HeadNames::of(config)?.output;
     weights.insert(format!("{output}.weight"), stored(tuned, EMBEDDING)?.shallow_clone());
     weights.insert(format!("{output}.bias"), stored(tuned, OUTPUT_BIAS)?.shallow_clone());
@@ -81,34 +89,58 @@ impl Tunable {
         Ok(Self { config, layers, rank, frozen, packed })
     }
 
-    /// One thread's handles. `tuned` holds the output layer, and the adapters unless it may draw them.
-    pub fn network(&self, mut tuned: Builder, labels: usize) -> Result<TopLayers> {
-        let (mut frozen, width, names) = (self.frozen.builder(), self.config.hidden_size, HeadNames::of(&self.config)?);
-        let mut adapt = |name: &str, linear: Linear| -> Result<Adapted> {
-            let (outputs, inputs) =
-                linear.weight.size2().map(|(outputs, inputs)| (outputs as usize, inputs as usize))?;
-            let (down, up) = ([self.rank, inputs], [outputs, self.rank]);
-            Ok(Adapted {
-                down: tuned.dense(&format!("{name}{DOWN}"), &down, |rng| {
-                    init::uniform(rng, &down, (inputs as f64).sqrt().recip())
-                })?,
-                up: tuned.dense(&format!("{name}{UP}"), &up, |_| init::zeros(&up))?,
-                packed: self.packed.get(name).cloned(),
-                frozen: linear,
-            })
-        };
+    fn adapt(&self, tuned: &mut Builder, name: &str, linear: Linear) -> Result<Adapted> {
+        let (outputs, inputs) = linear.weight.size2().map(|(outputs, inputs)| (outputs as usize, inputs as usize))?;
+        let (down, up) = ([self.rank, inputs], [outputs, self.rank]);
+        Ok(Adapted {
+            down: tuned.dense(&format!("{name}{DOWN}"), &down, |rng| {
+                init::uniform(rng, &down, (inputs as f64).sqrt().recip())
+            })?,
+            up: tuned.dense(&format!("{name}{UP}"), &up, |_| init::zeros(&up))?,
+            packed: self.packed.get(name).cloned(),
+            frozen: linear,
+        })
+    }
+
+    /// One thread's handles to the top layers. `tuned` holds their adapters, unless it may draw them.
+    pub fn adapted_layers(&self, tuned: &mut Builder) -> Result<AdaptedLayers> {
+        let (mut frozen, mut adapt) = (self.frozen.builder(), |name: &str, linear| self.adapt(tuned, name, linear));
         let layers = self.layers.clone().map(|layer| BertLayer::new(&self.config, layer, &mut frozen, &mut adapt));
-        let layers = layers.collect::<Result<_>>()?;
-        let hidden = adapt(names.hidden, pretrained_linear(&mut frozen, names.hidden, &[width, width])?)?;
+        Ok(AdaptedLayers { config: self.config.clone(), layers: layers.collect::<Result<_>>()? })
+    }
+
+    /// The same with a classifier's head, whose output layer `tuned` holds.
+    pub fn network(&self, mut tuned: Builder, labels: usize) -> Result<TopLayers> {
+        let (width, names) = (self.config.hidden_size, HeadNames::of(&self.config)?);
+        let layers = self.adapted_layers(&mut tuned)?;
+        let hidden = pretrained_linear(&mut self.frozen.builder(), names.hidden, &[width, width])?;
+        let hidden = self.adapt(&mut tuned, names.hidden, hidden)?;
         let bias = tuned.pretrained(OUTPUT_BIAS, &[labels]).context("it has no output layer")?;
-        let (config, activation, weights) = (self.config.clone(), names.activation, tuned.finish(labels, width)?);
-        Ok(TopLayers { config, layers, hidden, activation, bias, weights })
+        Ok(TopLayers { layers, hidden, activation: names.activation, bias, weights: tuned.finish(labels, width)? })
+    }
+}
+
+pub struct AdaptedLayers {
+    config: BertConfig,
+    layers: Vec<BertLayer<Adapted>>,
+}
+
+impl AdaptedLayers {
+    /// The last layer's states, from the states [tokens, width] that the frozen layers gave for `texts`.
+    pub fn run(&self, pass: &mut Pass, states: &Tensor, texts: &Ragged, dropout: f64, keep: Keep) -> Tensor {
+        let attention = Attention::new(&self.config, pass.backend, texts);
+        let firsts = pass.backend.indices((0..texts.len()).map(|text| texts.span(text).start));
+        let mut states = pass.dropout(states, dropout);
+        for (at, layer) in self.layers.iter().enumerate() {
+            let only_first = keep == Keep::First && at + 1 == self.layers.len();
+            states = layer.forward(pass, &states, &attention, only_first.then_some(&firsts));
+        }
+        states
     }
 }
 
 pub struct TopLayers {
-    config: BertConfig,
-    layers: Vec<BertLayer<Adapted>>,
+    layers: AdaptedLayers,
     hidden: Adapted,
     activation: fn(&Tensor) -> Tensor,
     bias: Tensor,
@@ -119,12 +151,7 @@ pub struct TopLayers {
 impl TopLayers {
     /// [texts, labels], from the states [tokens, width] that the frozen layers gave for `texts`.
     pub fn logits(&self, pass: &mut Pass, states: &Tensor, texts: &Ragged, dropout: f64) -> Tensor {
-        let attention = Attention::new(&self.config, pass.backend, texts);
-        let firsts = pass.backend.indices((0..texts.len()).map(|text| texts.span(text).start));
-        let mut states = pass.dropout(states, dropout);
-        for (at, layer) in self.layers.iter().enumerate() {
-            states = layer.forward(pass, &states, &attention, (at + 1 == self.layers.len()).then_some(&firsts));
-        }
+        let states = self.layers.run(pass, states, texts, dropout, Keep::First);
         let pooled = (self.activation)(&self.hidden.apply(pass, &states));
         let output = pass.embed(&self.weights.embedding, (0..self.bias.numel() as u32).collect(), 0.0);
         pass.dropout(&pooled, dropout).matmul(&output.tr()) + &self.bias

@@ -23,7 +23,8 @@ use crate::system::progress::note;
 
 /// The settings that the stored weights depend on, by how their keys begin.
 const FIXED: &str = "tokenizer. vectors. model. features. xgb. svm. graph.width graph.rounds graph.without \
-                     graph.multilingual graph.transformer claim.transformer claim.downloaded claim.layers claim.rank";
+                     graph.multilingual graph.transformer claim.transformer claim.downloaded claim.layers claim.rank \
+                     transformer.";
 /// Fewer articles are too few to train on.
 const FEWEST: usize = 10;
 
