@@ -16,6 +16,9 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "data/sample.jsonl"
 MODELS: list[list[object]] = [[name, *ip] for name in ("ahde", "rde", "cde", "hre") for ip in ([], ["--ip"])]
 MODELS += [["graph"], ["graph", "--transformer", ROOT / "tests/fixtures/encoders/bert"]]
+# The same two settings as for the checker below.
+TUNED = ["--set=transformer.int8=false", "--set=transformer.dropout=0"]
+MODELS += [["transformer", "--ip", "--transformer", ROOT / "tests/fixtures/encoders/bert", *TUNED]]
 SMALL = "vectors.steps=5 vectors.skipgram_epochs=1 model.embedding=32 model.word_hidden=32 train.batch=8 train.steps=10"
 ENTAILMENT_MODEL = ROOT / "tests/fixtures/classifiers/deberta-v3"
 # On the CPU the checker's frozen layers default to int8, and its dropout is drawn for each pair and not for a batch.
