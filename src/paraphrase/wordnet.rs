@@ -94,14 +94,17 @@ impl WordNet {
         all.filter(|base| self.database.lemma_exists(pos, base)).collect()
     }
 
-    /// The word's lemma in lower case. A lemma that its treebank or parser gave is preferred to WordNet's.
+    /// The word's lemma in lower case. A lemma that its treebank or parser gave is preferred, unless it is a noun or a
+    /// verb that WordNet does not know, such as "postpon", and WordNet has another.
     pub fn lemma(&self, word: &Word) -> String {
-        let form = fold(if word.lemma.is_empty() { &word.form } else { &word.lemma });
-        let part = ["NOUN", "VERB"].iter().position(|upos| *upos == word.upos).filter(|_| word.lemma.is_empty());
+        let (form, is_given) = (fold(&word.form), !word.lemma.is_empty());
+        let guess = if is_given { fold(&word.lemma) } else { form.clone() };
+        let part = ["NOUN", "VERB"].iter().position(|upos| *upos == word.upos);
         let is_base = |&part: &usize| {
-            ["NN", "VB", "VBP"].contains(&&*word.xpos) && self.database.lemma_exists(PARTS[part].0, &form)
+            (is_given || ["NN", "VB", "VBP"].contains(&&*word.xpos))
+                && self.database.lemma_exists(PARTS[part].0, &guess)
         };
-        part.filter(|part| !is_base(part)).and_then(|part| self.bases(part, &form).into_iter().next()).unwrap_or(form)
+        part.filter(|part| !is_base(part)).and_then(|part| self.bases(part, &form).into_iter().next()).unwrap_or(guess)
     }
 
     /// Each possible lemma of a folded `form`, with its synsets.
@@ -160,6 +163,11 @@ mod tests {
                      boss/NOUN/0/root news/NOUN/0/root/NN Jobs/PROPN/0/root";
         let lemmas = Vec::from_iter(sketch(words).words.iter().map(|word| INSTALLED.lemma(word)));
         assert_eq!(lemmas, ["kill", "strike", "sing", "found", "city", "boss", "news", "jobs"]);
+        let mut verb = sketch("Postponed/VERB/0/root").words.remove(0);
+        for (given, lemma) in [("postpon", "postpone"), ("Delay", "delay")] {
+            verb.lemma = given.into();
+            assert_eq!(INSTALLED.lemma(&verb), lemma);
+        }
         let [buys, bought, purchase, sell] = ["buys", "bought", "purchase", "sell"].map(|form| INSTALLED.senses(form));
         assert!(buys.main.meets(&purchase.main) && bought.opposite.meets(&sell.all) && !buys.all.meets(&sell.all));
         assert_eq!(["storms", "texas", "zzyzx"].map(|form| INSTALLED.is_common(form)), [true, false, false]);

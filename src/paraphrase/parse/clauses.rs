@@ -15,15 +15,24 @@ use crate::text::capitalised;
 
 const MAX_CLAUSE_WORDS: usize = 10;
 const MAX_NOUN_PHRASE_WORDS: usize = 3;
-/// The probabilities that a verb is replaced by one that is also a noun, and that a second clause follows.
+/// The probabilities that a verb is replaced by one that is also a noun, that it is in the future ("Council to hike
+/// fees"), that it has two subjects ("Council, port hike fees"), and that a second clause follows.
 const AMBIGUOUS_VERB: f64 = 0.6;
-const SECOND_CLAUSE: f64 = 0.25;
-/// What may stand between two clauses: its form, UPOS, XPOS and relation, and the relation of the second clause.
-const CONNECTIVES: [[&str; 5]; 4] = [
-    ["as", "SCONJ", "IN", "mark", "advcl"],
-    ["after", "SCONJ", "IN", "mark", "advcl"],
-    [",", "PUNCT", ",", "punct", "parataxis"],
-    [";", "PUNCT", ",", "punct", "parataxis"],
+const FUTURE: f64 = 0.1;
+const SECOND_SUBJECT: f64 = 0.06;
+const SECOND_CLAUSE: f64 = 0.3;
+
+/// A function word's form, UPOS, XPOS and relation.
+type Leaf = [&'static str; 4];
+
+const COMMA: Leaf = [",", "PUNCT", ",", "punct"];
+const TO: Leaf = ["to", "PART", "TO", "mark"];
+/// What may stand between two clauses, and the relation of the second.
+const CONNECTIVES: [(Leaf, &str); 4] = [
+    (["as", "SCONJ", "IN", "mark"], "advcl"),
+    (["after", "SCONJ", "IN", "mark"], "advcl"),
+    (COMMA, "parataxis"),
+    ([";", "PUNCT", ",", "punct"], "parataxis"),
 ];
 
 /// A word, with the phrases that depend on it.
@@ -40,6 +49,11 @@ impl Phrase {
             range.filter(|&at| words[at].head == Some(head)).map(|at| Self::of(words, at)).collect()
         };
         Self { word: words[head].clone(), before: dependents(0..head), after: dependents(head + 1..words.len()) }
+    }
+
+    fn leaf(leaf: Leaf) -> Self {
+        let [form, upos, xpos, relation] = leaf.map(String::from);
+        Self { word: Word { form, upos, xpos, relation, ..Word::default() }, before: Vec::new(), after: Vec::new() }
     }
 
     fn dependents(&self) -> impl Iterator<Item = &Self> {
@@ -75,10 +89,10 @@ impl Phrase {
         Self { word: self.word.clone(), before: prune(&self.before), after: prune(&self.after) }
     }
 
-    /// If this is an active verb: its subject, the verb, and its complements.
+    /// If this is a verb: its subject, the verb, and its complements.
     fn clause(&self) -> Option<Self> {
         let is_verb = self.word.upos == "VERB" && self.word.xpos.starts_with("VB") && !self.word.lemma.is_empty();
-        let subject = self.before.iter().find(|phrase| is_verb && phrase.word.relation == "nsubj")?;
+        let subject = self.before.iter().find(|phrase| is_verb && phrase.word.role() == "nsubj")?;
         let is_complement = |phrase: &&Self| {
             ["obj", "iobj", "obl", "xcomp", "ccomp", "compound", "advmod"].contains(&phrase.word.role())
         };
@@ -132,10 +146,9 @@ impl Clauses {
     pub fn headline(&self, rng: &mut Rng) -> Option<Sentence> {
         let mut headline = self.clause("root", rng)?;
         if rng.random_bool(SECOND_CLAUSE) {
-            let [form, upos, xpos, relation, joined_by] = CONNECTIVES.choose(rng)?.map(String::from);
-            let (mut second, word) =
-                (self.clause(&joined_by, rng)?, Word { form, upos, xpos, relation, ..Word::default() });
-            second.before.insert(0, Phrase { word, before: Vec::new(), after: Vec::new() });
+            let (connective, relation) = CONNECTIVES.choose(rng)?;
+            let mut second = self.clause(relation, rng)?;
+            second.before.insert(0, Phrase::leaf(*connective));
             headline.after.push(second);
         }
         let mut sentence = Sentence::default();
@@ -144,7 +157,7 @@ impl Clauses {
         Some(sentence)
     }
 
-    /// A random clause in the present tense, with nouns in place of its pronouns.
+    /// A random clause with nouns in place of its pronouns, and unless it is passive, in the tense of a headline.
     fn clause(&self, relation: &str, rng: &mut Rng) -> Option<Phrase> {
         let mut clause = self.clauses.choose(rng)?.clone();
         for phrase in clause.before.iter_mut().chain(&mut clause.after).filter(|phrase| phrase.word.upos == "PRON") {
@@ -153,14 +166,28 @@ impl Clauses {
             noun.before.splice(0..0, phrase.before.drain(..).filter(|phrase| phrase.word.role() == "case"));
             *phrase = noun;
         }
+        clause.word.relation = relation.into();
+        if clause.before[0].word.relation == "nsubj:pass" {
+            return Some(clause);
+        }
         if !clause.has("xcomp") && !clause.has("ccomp") && rng.random_bool(AMBIGUOUS_VERB) {
             let other = self.ambiguous[usize::from(clause.has("obj"))].choose(rng);
             clause.word.lemma = other.unwrap_or(&clause.word.lemma).clone();
         }
-        let subject = &clause.before[0];
+        let subject = &mut clause.before[0];
+        if rng.random_bool(SECOND_SUBJECT) {
+            let mut second = self.noun_phrases.choose(rng)?.clone();
+            second.word.relation = "conj".into();
+            second.before.insert(0, Phrase::leaf(COMMA));
+            subject.after.push(second);
+        }
         let is_plural = subject.word.xpos.ends_with('S') || subject.has("conj");
-        present(&mut clause.word, is_plural);
-        clause.word.relation = relation.into();
+        if relation == "root" && rng.random_bool(FUTURE) {
+            (clause.word.form, clause.word.xpos) = (clause.word.lemma.clone(), "VB".into());
+            clause.before.push(Phrase::leaf(TO));
+        } else {
+            present(&mut clause.word, is_plural);
+        }
         Some(clause)
     }
 }
@@ -187,8 +214,14 @@ mod tests {
                 .map(|word| format!("{}/{}/{}", word.form, word.head.map_or(0, |at| at + 1), word.relation));
             Vec::from_iter(shown).join(" ")
         };
-        let (all, first) = (BTreeSet::from_iter((0..200).map(shown)), "Toll/2/nsubj raises/0/root toll/2/obj");
-        assert!(all.len() == 1 + CONNECTIVES.len() && all.contains(first), "{all:?}");
-        assert!(all.contains(&format!("{first} as/6/mark toll/6/nsubj raises/2/advcl toll/6/obj")), "{all:?}");
+        let all = BTreeSet::from_iter((0..500).map(shown));
+        for expected in [
+            "Toll/2/nsubj raises/0/root toll/2/obj",
+            "Toll/3/nsubj to/3/mark raise/0/root toll/3/obj",
+            "Toll/4/nsubj ,/3/punct toll/1/conj raise/0/root toll/4/obj",
+            "Toll/2/nsubj raises/0/root toll/2/obj as/6/mark toll/6/nsubj raises/2/advcl toll/6/obj",
+        ] {
+            assert!(all.contains(expected), "{all:?}");
+        }
     }
 }

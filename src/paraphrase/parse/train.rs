@@ -38,7 +38,7 @@ const LEAST_STEPS: usize = 6;
 const EPOCHS: [usize; 2] = [4, 20];
 const WORDS: usize = 200_000;
 /// The probability that a training sentence is joined in its batch by a made-up headline.
-const MADE_UP: f64 = 0.4;
+const MADE_UP: f64 = 0.5;
 
 pub struct ParserOptions {
     pub treebanks: Files,
