@@ -30,4 +30,6 @@ pub struct Link {
     pub templates: [usize; 2],
     pub evidence: f64,
     pub support: usize,
+    /// If the entailment model confirmed the pair, the lower of its two probabilities.
+    pub entailment: Option<f64>,
 }

@@ -34,7 +34,7 @@ fn from_a_treebank_and_clusters_to_classes() {
     folder.write("lines.txt", "A storm struck the town.\n");
     assert_eq!(column(&folder.ok("paraphrase parse --parser parser lines.txt").out, 2)[2], "strike");
 
-    let mined = folder.ok("paraphrase mine --parser parser clusters.tsv --threads 3").out;
+    let mined = folder.ok("paraphrase mine --parser parser clusters.tsv --no-entailment --threads 3").out;
     let classes = json_lines(&mined);
     let class = |words: &str| {
         let holds = |class: &&Value| texts(class["templates"].as_array().unwrap(), "words").contains(&words);
@@ -53,10 +53,12 @@ fn from_a_treebank_and_clusters_to_classes() {
 
     // Running the stages one at a time, on one thread, gives the same result.
     folder.ok("paraphrase clean clusters.tsv --out clean.conllu");
-    folder.fails("paraphrase mine clean.conllu", &["no trees", "--parser"]);
+    folder.fails("paraphrase mine clean.conllu --no-entailment", &["no trees", "--parser"]);
     folder.ok("paraphrase parse --parser parser clean.conllu --out parsed.conllu --threads 1");
     folder.ok("paraphrase align parsed.conllu --out aligned.conllu --figure figure.svg --threads 1");
-    assert!(folder.ok("paraphrase mine aligned.conllu --out classes.jsonl").out.contains("| X strike Y "));
+    assert!(
+        folder.ok("paraphrase mine aligned.conllu --no-entailment --out classes.jsonl").out.contains("| X strike Y ")
+    );
     assert_eq!(folder.text("classes.jsonl"), mined);
     assert!([">Harbour<", ">dobj<"].iter().all(|part| folder.text("figure.svg").contains(part)));
 
@@ -67,7 +69,7 @@ fn from_a_treebank_and_clusters_to_classes() {
     );
     folder.write("a.conllu", format!("# newdoc id = frost\n1\tbad\n\n{}", frost[0].replace("# cluster = frost\n", "")));
     folder.write("b.conllu", frost[1].replace("Supernode=", "Supernode=9"));
-    assert!(folder.ok("paraphrase mine a.conllu b.conllu").out.contains("X strike Y"));
+    assert!(folder.ok("paraphrase mine a.conllu b.conllu --no-entailment").out.contains("X strike Y"));
     folder.write("a.conllu", frost.concat().replace("\tobj\t", "\tpobj\t"));
     folder.fails("paraphrase mine a.conllu", &["a.conllu: line 1: pobj is no relation"]);
 
@@ -82,6 +84,51 @@ fn from_a_treebank_and_clusters_to_classes() {
     folder.write("pairs.tsv", "rain fell\train fell\n");
     folder.ok("paraphrase fit-aligner --parser parser links.tsv --out weights.json");
     assert_eq!(folder.ok("paraphrase align --parser parser --pairs pairs.tsv --weights weights.json").out, "0-1 1-0\n");
+}
+
+/// The tiny model's verdicts mean nothing, so the threshold is set to pass every pair, or none.
+#[test]
+fn a_pair_of_one_story_is_kept_only_if_the_entailment_model_confirms_it() {
+    let folder = with_sample();
+    assert_eq!(folder.shell("cp -r $1/tests/fixtures/classifiers/deberta-v3 nli").code, Some(0));
+    // A word is its form, UPOS, head, relation and supernode.
+    let headline = |(cluster, words): (&str, &str)| {
+        let line = |(at, word): (usize, &str)| {
+            let [form, upos, head, relation, supernode] = Vec::from_iter(word.split('/'))[..] else { panic!("{word}") };
+            format!("{}\t{form}\t_\t{upos}\t_\t_\t{head}\t{relation}\t_\tSupernode={supernode}\n", at + 1)
+        };
+        format!("# cluster = {cluster}\n{}\n", String::from_iter(words.split(' ').enumerate().map(line)))
+    };
+    let headlines = [
+        ("gale", "Gale/NOUN/2/nsubj/1 hits/VERB/0/root/2 pier/NOUN/2/obj/3"),
+        ("gale", "Gale/NOUN/2/nsubj/1 strikes/VERB/0/root/2 pier/NOUN/2/obj/3"),
+        ("frost", "Frost/NOUN/2/nsubj/1 hits/VERB/0/root/2 vines/NOUN/2/obj/3"),
+        ("frost", "Frost/NOUN/2/nsubj/1 strikes/VERB/0/root/2 vines/NOUN/2/obj/3"),
+        ("mayor", "Mayor/NOUN/2/nsubj/1 quits/VERB/0/root/2 board/NOUN/2/obj/3"),
+        ("mayor", "Mayor/NOUN/2/nsubj/1 steps/VERB/0/root/2 down/ADV/2/advmod/4 from/ADP/5/case/5 board/NOUN/2/obl/3"),
+        ("fees", "Port/NOUN/2/nsubj/1 cuts/VERB/0/root/2 fees/NOUN/2/obj/3"),
+        ("fees", "Port/NOUN/2/nsubj/1 burns/VERB/0/root/4 and/CCONJ/4/cc/5 lowers/VERB/2/conj/2 fees/NOUN/4/obj/3"),
+    ];
+    folder.write("aligned.conllu", headlines.map(headline).concat());
+    let mine = "paraphrase mine aligned.conllu --min-evidence 0";
+    let mined = |least: &str| {
+        let classes =
+            folder.ok(&format!("{mine} --entailment-model nli --min-entailment {least} --table table.md")).lines();
+        let shown = |class: &Value| {
+            let words = texts(class["templates"].as_array().unwrap(), "words").join(" = ");
+            (words, class["pairs"][0]["entailment"].is_f64())
+        };
+        std::collections::BTreeMap::from_iter(classes.iter().map(shown))
+    };
+    let all = ["X hit Y = X strike Y", "X quit Y = X step down from Y", "X cut Y = X lower Y"];
+    assert_eq!(mined("0"), all.map(|words| (words.into(), true)).into());
+    assert!(folder.text("table.md").contains("| X step down from Y "));
+    assert_eq!(mined("1"), [(all[0].into(), false)].into());
+    assert!(!folder.ok(&format!("{mine} --no-entailment")).out.contains("X lower Y"));
+
+    folder.fails(&format!("{mine} --entailment-model bert"), &["bert/config.json", "not an entailment model"]);
+    folder.fails(&format!("{mine} --table same.md --out same.md"), &["both name"]);
+    assert_eq!(folder.run(&format!("{mine} --min-entailment NaN")).code, Some(2));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::claim::Defaults;
 use crate::cli::options::Hardware;
 use crate::cli::paths::Paths;
 use crate::corpus::{self, DateOrder, Field, Source};
@@ -11,9 +12,11 @@ use crate::encoder::transformer::{self, Transformer};
 use crate::nn::Backend;
 use crate::paraphrase::ENCODER;
 use crate::paraphrase::align::{Aligner, Scorers};
+use crate::paraphrase::extract::Entailment;
 use crate::paraphrase::parse::Parser;
 use crate::paraphrase::tree::Cluster;
 use crate::paraphrase::wordnet::WordNet;
+use crate::run::DetectorOptions;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -80,6 +83,17 @@ pub struct Models {
 impl Resources {
     pub fn paths(&self) -> Paths {
         Paths::default().stored(&self.parser).stored([&self.encoder])
+    }
+
+    /// Runs as that of `--claims` does: in int8 on the CPU.
+    pub fn entailment(&self, name: Option<&str>) -> Result<Entailment> {
+        let default = || {
+            let purpose =
+                "cannot get the entailment model (--entailment-model takes a folder, and --no-entailment needs none)";
+            Defaults::get().english.source().context(purpose)
+        };
+        let backend = DetectorOptions::on(self.hardware.device).claims_backend()?;
+        Entailment::open(&name.map_or_else(default, transformer::Source::find)?, backend)
     }
 
     pub fn open(&self) -> Result<Models> {

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::templates::{self, Occurrence, Wording};
+use super::templates::{self, Occurrence, Statement, Wording};
 use crate::paraphrase::tree::Cluster;
+use crate::text::capitalised;
 use crate::text::english::stem;
 
 /// Between two supernodes only the commonest templates are paired, and only the first few occurrences of each.
@@ -29,12 +30,16 @@ pub struct Instance {
     pub weight: f64,
     /// The confidence, from 0 to 1, that the two paths are sound, judged by their syntax alone.
     pub reliability: f64,
+    /// Each template as a sentence, both with the same words in their slots.
+    pub statements: [String; 2],
+    /// Such an instance is wrong too often to count unless the entailment model confirms its pair.
+    pub is_doubtful: bool,
 }
 
 pub struct Candidates {
     /// The instances of each pair: at most one for each cluster, in the order of the clusters.
     pub pairs: BTreeMap<Key, Vec<Instance>>,
-    /// For each template, the number of clusters in which it is paired with any other.
+    /// For each template, the number of clusters in which it is paired with any other beyond doubt.
     pub cluster_counts: BTreeMap<String, usize>,
 }
 
@@ -42,7 +47,8 @@ pub fn collect(clusters: &[Cluster]) -> Candidates {
     let found: Vec<_> = clusters.par_iter().enumerate().map(|(at, cluster)| in_cluster(at, cluster)).collect();
     let mut candidates = Candidates { pairs: BTreeMap::new(), cluster_counts: BTreeMap::new() };
     for pairs in found {
-        let paths = std::collections::BTreeSet::from_iter(pairs.keys().flat_map(|key| &key.0));
+        let plain = pairs.iter().filter(|(_, instance)| !instance.is_doubtful);
+        let paths = std::collections::BTreeSet::from_iter(plain.flat_map(|(key, _)| &key.0));
         paths.into_iter().for_each(|path| *candidates.cluster_counts.entry(path.clone()).or_default() += 1);
         pairs.into_iter().for_each(|(key, instance)| candidates.pairs.entry(key).or_default().push(instance));
     }
@@ -54,27 +60,31 @@ fn in_cluster(number: usize, cluster: &Cluster) -> BTreeMap<Key, Instance> {
     let occurrences = Vec::from_iter(cluster.headlines.iter().flat_map(|headline| templates::of(headline, &sizes)));
     let mut superedges = BTreeMap::<_, BTreeMap<_, Vec<&Occurrence>>>::new();
     for found in &occurrences {
-        let [x, y] = found.slots;
-        superedges
-            .entry([x.min(y), x.max(y)])
-            .or_default()
-            .entry((&found.wordings[0].path, x))
-            .or_default()
-            .push(found);
+        let [xs, ys] = &found.mentions;
+        for (&x, &y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))).filter(|(x, y)| x != y) {
+            let templates = superedges.entry([x.min(y), x.max(y)]).or_default();
+            templates.entry((&found.wordings[0].path, x)).or_default().push(found);
+        }
     }
     let mut instances = BTreeMap::<Key, Instance>::new();
     for templates in superedges.into_values() {
-        let mut templates = Vec::from_iter(templates.into_values());
-        templates.sort_by_key(|occurrences| !occurrences.len());
+        let mut templates = Vec::from_iter(templates);
+        templates.sort_by_key(|(_, occurrences)| !occurrences.len());
         templates.truncate(MAX_TEMPLATES);
-        let all = || templates.iter().flat_map(|occurrences| occurrences.iter().take(MAX_OCCURRENCES));
-        for (a, b) in
-            all().flat_map(|a| all().map(move |b| (a, b))).filter(|(a, b)| a.wordings[0].path < b.wordings[0].path)
-        {
-            let is_crossed = a.slots != b.slots;
-            let Some(weight) = weight(a, b, is_crossed) else { continue };
+        let all = || {
+            templates
+                .iter()
+                .flat_map(|(key, occurrences)| occurrences.iter().take(MAX_OCCURRENCES).map(move |&found| (key, found)))
+        };
+        for ((ours, a), (theirs, b)) in all().flat_map(|a| all().map(move |b| (a, b))) {
+            if ours.0 >= theirs.0 || std::ptr::eq(a.headline, b.headline) {
+                continue;
+            }
+            let is_crossed = ours.1 != theirs.1;
+            let Some(is_doubtful) = is_doubtful(a, b, is_crossed) else { continue };
+            let weight = weight(a, b, is_crossed);
             let key = ([a, b].map(|found| found.wordings[0].path.clone()), is_crossed);
-            if instances.get(&key).is_none_or(|known| known.weight < weight) {
+            if instances.get(&key).is_none_or(|known| (!known.is_doubtful, known.weight) < (!is_doubtful, weight)) {
                 let mut fillers = a.fillers.each_ref().map(|lemmas| lemmas[lemmas.len() - 1].clone());
                 fillers.sort();
                 let instance = Instance {
@@ -85,12 +95,24 @@ fn in_cluster(number: usize, cluster: &Cluster) -> BTreeMap<Key, Instance> {
                     fillers,
                     weight,
                     reliability: reliability(a, b, is_crossed),
+                    statements: statements(&a.statement, &b.statement, is_crossed),
+                    is_doubtful,
                 };
                 instances.insert(key, instance);
             }
         }
     }
     instances
+}
+
+fn statements(a: &Statement, b: &Statement, is_crossed: bool) -> [String; 2] {
+    [(a, false), (b, is_crossed)].map(|(statement, is_swapped)| {
+        let fill = |letter: char| match "XY".find(letter) {
+            Some(slot) => a.fillers[slot ^ usize::from(is_swapped)].clone(),
+            None => letter.into(),
+        };
+        capitalised(&statement.pattern.chars().map(fill).collect::<String>()) + "."
+    })
 }
 
 /// The stem of a lemma, ignoring any particle.
@@ -122,7 +144,7 @@ fn reliability(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> f64 {
 }
 
 /// Returns `None` for a pair that is trivial or cannot be a paraphrase.
-fn weight(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Option<f64> {
+fn is_doubtful(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Option<bool> {
     let ends = [0, 1].map(|end| (end, end ^ usize::from(is_crossed)));
     let holds = |whole: &Occurrence, part: &Occurrence| {
         part.content.iter().all(|ours| whole.content.iter().any(|theirs| root(&ours.1) == root(&theirs.1)))
@@ -131,14 +153,35 @@ fn weight(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Option<f64> {
     // words added to each. A unit after a number, as in "Y years", is an exception.
     let is_padded =
         |&(ours, theirs): &(usize, usize)| a.slot_edges[ours] == b.slot_edges[theirs] && a.slot_edges[ours].0 != ">num";
-    if holds(a, b) || holds(b, a) || ends.iter().any(is_padded) || a.is_negated != b.is_negated {
-        return None;
+    let is_shifted = |&(ours, theirs): &(usize, usize)| a.slots[ours] != b.slots[theirs];
+    let has_slot_of =
+        |ours: &Occurrence, theirs: &Occurrence| ours.content.iter().any(|word| theirs.slots.contains(&word.0));
+    let (are_clauses, words) = (a.is_clause && b.is_clause, a.content.len() + b.content.len());
+    // Each doubt that applies, and whether a paraphrase is still possible. A pair may have one.
+    let doubts = [
+        // "X love Y" and "X profess love for Y"
+        (holds(a, b) || holds(b, a))
+            .then(|| are_clauses && words <= 3 && root(&a.content[0].1) != root(&b.content[0].1)),
+        // "X raise bid for Y" and "X raise offer for Y": there is no shorter pair, since a verb is no slot.
+        ends.iter().any(is_padded).then(|| are_clauses && words <= 4 && !is_padded(&ends[1])),
+        // Y is "jobs data" and "jobs report".
+        ends.iter().any(is_shifted).then(|| are_clauses && words <= 3 && !has_slot_of(a, b) && !has_slot_of(b, a)),
+    ];
+    match Vec::from_iter(doubts.into_iter().flatten())[..] {
+        _ if a.is_negated != b.is_negated => None,
+        [] => Some(a.borrows_subject || b.borrows_subject),
+        [true] => Some(true),
+        _ => None,
     }
+}
+
+fn weight(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> f64 {
+    let ends = [0, 1].map(|end| (end, end ^ usize::from(is_crossed)));
     let is_filled_alike =
         |&&(ours, theirs): &&(usize, usize)| a.fillers[ours].iter().any(|lemma| b.fillers[theirs].contains(lemma));
     let aligned = |ours: &Occurrence, theirs: &Occurrence| {
         ours.content.iter().filter(|word| theirs.content.iter().any(|other| other.0 == word.0)).count()
     };
     let share = (aligned(a, b) + aligned(b, a)) as f64 / (a.content.len() + b.content.len()) as f64;
-    Some([0.3, 0.7, 1.0][ends.iter().filter(is_filled_alike).count()] * (0.3 + 0.7 * share))
+    [0.3, 0.7, 1.0][ends.iter().filter(is_filled_alike).count()] * (0.3 + 0.7 * share)
 }

@@ -7,8 +7,12 @@ use super::evidence::{Pair, one_per_story};
 use crate::text::templates::{Class, Link, Member};
 
 const EXAMPLES: usize = 3;
-/// A pair with less evidence is kept only if neither template is in a class yet.
 const STRONG_EVIDENCE: f64 = 0.25;
+
+/// Any other pair is kept only if neither of its templates is in a class yet.
+fn is_strong(pair: &Pair) -> bool {
+    pair.entailment.is_some() || pair.evidence >= STRONG_EVIDENCE
+}
 
 /// A template's path, and whether its X and Y slots are swapped.
 type OrientedPath<'a> = (&'a str, bool);
@@ -24,9 +28,7 @@ pub fn merge(pairs: &[Pair]) -> Vec<Class> {
     let (mut groups, mut memberships) = (Vec::<Vec<OrientedPath>>::new(), BTreeMap::<&str, Vec<(usize, bool)>>::new());
     let (mut owners, mut evidence) = (vec![None; pairs.len()], vec![0.0; pairs.len()]);
     for (at, pair) in pairs.iter().enumerate() {
-        if owners[at].is_some()
-            || pair.evidence < STRONG_EVIDENCE && pair.key.0.iter().any(|path| memberships.contains_key(&**path))
-        {
+        if owners[at].is_some() || !is_strong(pair) && pair.key.0.iter().any(|path| memberships.contains_key(&**path)) {
             continue;
         }
         let ([a, b], is_crossed) = (pair.key.0.each_ref().map(String::as_str), pair.key.1);
@@ -42,7 +44,7 @@ pub fn merge(pairs: &[Pair]) -> Vec<Class> {
             members.iter().all(|member| member.0 != new.0)
                 && 2 * members
                     .iter()
-                    .filter(|&&member| between(member, new).is_some_and(|pair| pairs[pair].evidence >= STRONG_EVIDENCE))
+                    .filter(|&&member| between(member, new).is_some_and(|pair| is_strong(&pairs[pair])))
                     .count()
                     > members.len()
         };
@@ -108,7 +110,12 @@ fn class(members: &[OrientedPath], pairs: &[&Pair], evidence: f64) -> Class {
         let mut templates =
             pair.key.0.each_ref().map(|path| members.iter().position(|member| member.0 == path).unwrap_or(0));
         templates.sort_unstable();
-        Link { templates, evidence: rounded(pair.evidence), support: pair.instances.len() }
+        Link {
+            templates,
+            evidence: rounded(pair.evidence),
+            support: pair.instances.len(),
+            entailment: pair.entailment.map(rounded),
+        }
     };
     Class {
         rank: 0,

@@ -15,6 +15,8 @@ pub struct Pair<'a> {
     /// One instance for each story.
     pub instances: Vec<&'a Instance>,
     pub evidence: f64,
+    /// If the entailment model confirmed the pair, the lower of its two probabilities.
+    pub entailment: Option<f64>,
 }
 
 /// Keeps one instance for each story, since an aggregator may file a story under several clusters. Two instances belong
@@ -28,7 +30,7 @@ pub fn one_per_story<'a>(instances: impl IntoIterator<Item = &'a Instance>) -> V
     instances.into_iter().filter(is_new).collect()
 }
 
-/// Returns the pairs that reach the thresholds, sorted by decreasing evidence.
+/// Returns the pairs that reach the thresholds without the entailment model.
 pub fn score<'a>(
     candidates: &'a Candidates,
     encoder: &Transformer,
@@ -37,10 +39,11 @@ pub fn score<'a>(
 ) -> Vec<Pair<'a>> {
     let pairs = candidates.pairs.iter().map(|(key, instances)| Pair {
         key,
-        instances: one_per_story(instances),
+        instances: one_per_story(instances.iter().filter(|instance| !instance.is_doubtful)),
         evidence: 0.0,
+        entailment: None,
     });
-    let mut pairs = Vec::from_iter(pairs.filter(|pair| pair.instances.len() >= thresholds.support));
+    let mut pairs = Vec::from_iter(pairs.filter(|pair| pair.instances.len() >= thresholds.support.max(1)));
     let texts = BTreeSet::from_iter(pairs.iter().flat_map(|pair| phrases(pair.instances[0])).flatten());
     let (math, texts) = (Vectors(Isa::best()), Vec::from_iter(texts.iter().map(String::as_str)));
     let mut vectors = BTreeMap::from_iter(texts.iter().copied().zip(encoder.encode(&texts)));
@@ -58,7 +61,6 @@ pub fn score<'a>(
             seen * (similarity.powi(2) * first.reliability).powf(count.recip()) * (count / (a * b).sqrt()).powf(0.2);
     });
     pairs.retain(|pair| pair.evidence > 0.0 && pair.evidence >= thresholds.evidence);
-    pairs.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
     pairs
 }
 

@@ -2,9 +2,14 @@
 
 mod candidates;
 mod classes;
+mod confirm;
 mod evidence;
+mod repair;
 mod templates;
 
+use anyhow::Result;
+
+pub use self::confirm::Entailment;
 use super::tree::Cluster;
 use super::wordnet::WordNet;
 use crate::encoder::transformer::Transformer;
@@ -15,10 +20,35 @@ use crate::text::templates::Class;
 pub struct Thresholds {
     pub support: usize,
     pub evidence: f64,
+    /// The probability of entailment that confirms a pair, in each direction.
+    pub entailment: f64,
 }
 
 /// Finds the classes of templates in aligned clusters, sorted by decreasing evidence.
-pub fn mine(clusters: &[Cluster], encoder: &Transformer, wordnet: &WordNet, thresholds: Thresholds) -> Vec<Class> {
+pub fn mine(
+    clusters: &mut [Cluster],
+    encoder: &Transformer,
+    wordnet: &WordNet,
+    entailment: Option<&Entailment>,
+    thresholds: Thresholds,
+) -> Result<Vec<Class>> {
+    clusters
+        .iter_mut()
+        .flat_map(|cluster| &mut cluster.headlines)
+        .for_each(|headline| repair::repair(headline, wordnet));
     let candidates = candidates::collect(clusters);
-    classes::merge(&evidence::score(&candidates, encoder, wordnet, thresholds))
+    let mut pairs = match entailment {
+        None => evidence::score(&candidates, encoder, wordnet, thresholds),
+        Some(model) => {
+            let repeated = evidence::score(
+                &candidates,
+                encoder,
+                wordnet,
+                Thresholds { support: thresholds.support.max(2), ..thresholds },
+            );
+            confirm::confirm(&candidates, repeated, &|pairs| model.probabilities(pairs), thresholds)?
+        }
+    };
+    pairs.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+    Ok(classes::merge(&pairs))
 }

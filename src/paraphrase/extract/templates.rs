@@ -16,6 +16,10 @@ const EXCLUDED_RELATIONS: [&str; 9] =
     ["conj", "parataxis", "list", "appos", "dep", "discourse", "vocative", "ccomp", "rcmod"];
 /// X is the slot whose relation comes earliest in this list.
 const X_RELATIONS: [&str; 5] = ["nsubj", "poss", "nn", "nsubjpass", "dobj"];
+/// The dependents that can name the same thing as their head: "jobs" in "jobs data", or "2,000" in "2,000 points".
+const MENTION_RELATIONS: [&str; 4] = ["nn", "num", "conj", "appos"];
+/// The most supernodes that one slot is looked up under.
+const MAX_MENTIONS: usize = 3;
 
 /// One way in which a template is written.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +36,11 @@ pub struct Occurrence<'a> {
     /// For X and Y: the supernode, and the lemmas that fill it.
     pub slots: [u32; 2],
     pub fillers: [Vec<String>; 2],
+    /// For X and Y: the supernodes of the slot and of its modifiers, if another headline has them too.
+    pub mentions: [Vec<u32>; 2],
+    pub statement: Statement,
+    /// Whether X is the subject of another verb, which the template's verb shares.
+    pub borrows_subject: bool,
     /// The supernode and lemma of each word of the template except prepositions, beginning with the head of the path.
     pub content: Vec<(u32, String)>,
     /// For X and Y: the edge that leads to the slot, and the name of the node at that edge's other end.
@@ -41,14 +50,24 @@ pub struct Occurrence<'a> {
     pub is_clause: bool,
 }
 
+/// A template as a sentence for the entailment model.
+#[derive(Clone)]
+pub struct Statement {
+    /// In lower case but for X and Y. A clause is in the future tense, where no verb needs to agree with its subject.
+    pub pattern: String,
+    /// The headline's words for X and Y.
+    pub fillers: [String; 2],
+}
+
 struct PathFinder<'a> {
     sentence: &'a Sentence,
     graph: Graph,
     children: Vec<Vec<usize>>,
     supernodes: Vec<u32>,
+    sizes: &'a BTreeMap<u32, usize>,
 }
 
-pub fn of<'a>(sentence: &'a Sentence, sizes: &BTreeMap<u32, usize>) -> Vec<Occurrence<'a>> {
+pub fn of<'a>(sentence: &'a Sentence, sizes: &'a BTreeMap<u32, usize>) -> Vec<Occurrence<'a>> {
     let graph = Graph::of(sentence);
     let mut children = vec![Vec::new(); graph.nodes.len()];
     graph
@@ -57,11 +76,22 @@ pub fn of<'a>(sentence: &'a Sentence, sizes: &BTreeMap<u32, usize>) -> Vec<Occur
         .enumerate()
         .for_each(|(at, node)| node.parent.into_iter().for_each(|parent| children[parent].push(at)));
     let supernodes = Vec::from_iter(graph.nodes.iter().map(|node| anchor(sentence, node, sizes)));
-    let finder = PathFinder { sentence, graph, children, supernodes };
-    let is_slot = |&at: &usize| SLOT_TAGS.contains(&finder.upos(at)) && sizes.get(&finder.supernodes[at]) > Some(&1);
-    let slots = Vec::from_iter((0..finder.supernodes.len()).filter(is_slot));
+    let mut finder = PathFinder { sentence, graph, children, supernodes, sizes };
+    let slots = Vec::from_iter((0..finder.supernodes.len()).filter(|&at| finder.is_slot(at)));
     let ends = slots.iter().enumerate().flat_map(|(at, &a)| slots[at + 1..].iter().map(move |&b| (a, b)));
-    ends.filter_map(|(a, b)| finder.occurrence(finder.path(a, b)?)).collect()
+    let mut found = Vec::from_iter(ends.filter_map(|(a, b)| finder.occurrence(finder.path(a, b)?)));
+    // "Port plans to cut fees" and "Port shuts pier and cuts fees" also have the template "X cut Y".
+    for verb in 0..finder.supernodes.len() {
+        let Some(subject) = finder.shared_subject(verb).filter(|subject| slots.contains(subject)) else { continue };
+        let parent = finder.graph.nodes[subject].parent.replace(verb);
+        let grandparent = finder.graph.nodes[verb].parent.take();
+        finder.children[verb].push(subject);
+        let paths = slots.iter().filter_map(|&slot| finder.path(subject, slot)).filter(|path| path[1] == verb);
+        found.extend(paths.filter_map(|path| Some(Occurrence { borrows_subject: true, ..finder.occurrence(path)? })));
+        finder.children[verb].pop();
+        (finder.graph.nodes[subject].parent, finder.graph.nodes[verb].parent) = (parent, grandparent);
+    }
+    found
 }
 
 impl<'a> PathFinder<'a> {
@@ -71,6 +101,37 @@ impl<'a> PathFinder<'a> {
 
     fn upos(&self, at: usize) -> &str {
         &self.sentence.words[self.node(at).word].upos
+    }
+
+    /// The node's relation without its preposition or conjunction.
+    fn role(&self, at: usize) -> &str {
+        self.node(at).relation.split('_').next().unwrap_or_default()
+    }
+
+    fn child(&self, at: usize, relation: &str) -> Option<usize> {
+        self.children[at].iter().copied().find(|&child| self.node(child).relation == relation)
+    }
+
+    fn is_slot(&self, at: usize) -> bool {
+        // As in "falls to a low".
+        let is_nominal = self.upos(at) == "ADJ" && ["prep", "dobj"].contains(&self.role(at));
+        (SLOT_TAGS.contains(&self.upos(at)) || is_nominal) && !self.mentions(at, &[]).is_empty()
+    }
+
+    fn mentions(&self, slot: usize, path: &[usize]) -> Vec<u32> {
+        let is_mention = |at: &usize| MENTION_RELATIONS.contains(&self.role(*at)) && !path.contains(at);
+        let nodes = [slot].into_iter().chain(self.children[slot].iter().rev().copied().filter(is_mention));
+        let is_shared = |supernode: &u32| self.sizes.get(supernode) > Some(&1);
+        nodes.map(|at| self.supernodes[at]).filter(is_shared).take(MAX_MENTIONS).collect()
+    }
+
+    /// For a verb with no subject of its own, that of the verb that it follows or completes.
+    fn shared_subject(&self, verb: usize) -> Option<usize> {
+        let parent = self.node(verb).parent.filter(|_| self.upos(verb) == "VERB")?;
+        let completes =
+            self.role(verb) == "xcomp" && ["dobj", "iobj"].iter().all(|object| self.child(parent, object).is_none());
+        let lacks_one = ["nsubj", "nsubjpass"].iter().all(|subject| self.child(verb, subject).is_none());
+        self.child(parent, "nsubj").filter(|_| lacks_one && (completes || self.role(verb) == "conj"))
     }
 
     fn lemmas(&self, at: usize) -> Vec<String> {
@@ -116,9 +177,7 @@ impl<'a> PathFinder<'a> {
     fn occurrence(&self, path: Vec<usize>) -> Option<Occurrence<'a>> {
         let (ends, inner) = ([path[0], path[path.len() - 1]], &path[1..path.len() - 1]);
         let top = *path.iter().find(|&&at| self.node(at).parent.is_none_or(|parent| !path.contains(&parent)))?;
-        let is_loose = |&at: &usize| {
-            at != top && EXCLUDED_RELATIONS.iter().any(|loose| self.node(at).relation.split('_').next() == Some(loose))
-        };
+        let is_loose = |&at: &usize| at != top && EXCLUDED_RELATIONS.contains(&self.role(at));
         let is_general = |&at: &usize| ["VERB", "NOUN", "ADJ", "ADV"].contains(&self.upos(at));
         if path.iter().any(is_loose) || !inner.iter().all(is_general) {
             return None;
@@ -127,9 +186,12 @@ impl<'a> PathFinder<'a> {
         let beside = inner.iter().flat_map(|&at| &self.children[at]).copied().filter(|at| !path.contains(at));
         let objects =
             Vec::from_iter(beside.filter(|&at| ["dobj", "xcomp", "ccomp"].contains(&&*self.node(at).relation)));
-        if objects.iter().any(|&at| self.upos(at) != "NOUN") || inner.len() + objects.len() > MAX_INNER_NODES {
+        if objects.iter().any(|&at| !["NOUN", "ADJ"].contains(&self.upos(at)))
+            || inner.len() + objects.len() > MAX_INNER_NODES
+        {
             return None;
         }
+        let nodes = [&path[..], &objects].concat();
         let wording = |slots: [&str; 2]| {
             let mut text = String::from(slots[0]);
             for step in path.windows(2) {
@@ -141,11 +203,27 @@ impl<'a> PathFinder<'a> {
                 let objects = objects.iter().filter(|&&at| self.node(at).parent == Some(step[1]));
                 text.extend(objects.map(|&at| format!(" (>{} {})", self.node(at).relation, self.name(at))));
             }
-            Wording { path: text, words: self.words(&[&path[..], &objects].concat(), top, ends, slots) }
+            Wording { path: text, words: self.words(&nodes, top, ends, slots, "") }
         };
         let mut content = Vec::from_iter(inner.iter().chain(&objects).copied());
         content.sort_by_key(|&at| at != top);
+        let has_subject =
+            path.iter().any(|&at| self.node(at).parent == Some(top) && self.role(at).starts_with("nsubj"));
+        let auxiliary = match self.upos(top) == "VERB" && !self.is_participle(top, top) {
+            _ if !has_subject => "",
+            true => "will",
+            false => "will be",
+        };
+        let filler = |at: usize| {
+            Vec::from_iter(self.node(at).words.iter().map(|&word| &*self.sentence.words[word].form)).join(" ")
+        };
         Some(Occurrence {
+            statement: Statement {
+                pattern: self.words(&nodes, top, ends, ["X", "Y"], auxiliary),
+                fillers: ends.map(filler),
+            },
+            mentions: ends.map(|at| self.mentions(at, &path)),
+            borrows_subject: false,
             headline: self.sentence,
             wordings: [["X", "Y"], ["Y", "X"]].map(wording),
             slots: ends.map(|at| self.supernodes[at]),
@@ -158,8 +236,17 @@ impl<'a> PathFinder<'a> {
         })
     }
 
-    /// The template's words in the order of the headline. A verb is written as its lemma unless it is a participle.
-    fn words(&self, nodes: &[usize], top: usize, ends: [usize; 2], slots: [&str; 2]) -> String {
+    fn is_participle(&self, at: usize, top: usize) -> bool {
+        let (has, xpos) =
+            (|relation| self.child(at, relation).is_some(), &*self.sentence.words[self.node(at).word].xpos);
+        // Without an auxiliary, "Pier struck by gale" is often parsed as active.
+        let has_agent = ["VBN", "VBD"].contains(&xpos) && has("prep_by") && !has("dobj");
+        has("nsubjpass") || has_agent || ["VBN", "VBG"].contains(&xpos) && at != top
+    }
+
+    /// The template's words in the order of the headline, with the `auxiliary` before its head. A verb is written as its
+    /// lemma unless it is a participle.
+    fn words(&self, nodes: &[usize], top: usize, ends: [usize; 2], slots: [&str; 2], auxiliary: &str) -> String {
         let (words, mut parts) = (&self.sentence.words, Vec::new());
         for &at in nodes {
             let node = self.node(at);
@@ -169,10 +256,11 @@ impl<'a> PathFinder<'a> {
                 parts.push((node.word, slots[end].into()));
                 continue;
             }
+            if at == top && !auxiliary.is_empty() {
+                parts.push((node.word, auxiliary.into()));
+            }
             parts.extend(node.is_negated.then(|| (node.word, "not".into())));
-            let has = |relation: &str| self.children[at].iter().any(|&child| self.node(child).relation == relation);
-            let is_participle = has("nsubjpass") || ["VBN", "VBG"].contains(&&*words[node.word].xpos) && at != top;
-            let as_lemma = self.upos(at) == "VERB" && !is_participle;
+            let as_lemma = self.upos(at) == "VERB" && !self.is_participle(at, top);
             parts.extend(
                 node.words
                     .iter()
@@ -194,7 +282,8 @@ mod tests {
     fn templates(words: &str) -> Vec<String> {
         let mut sentence = sketch(words);
         sentence.words.iter_mut().for_each(|word| word.lemma = INSTALLED.lemma(word));
-        let all = of(&sentence, &[(0, 2)].into());
+        let sizes = [(0, 2)].into();
+        let all = of(&sentence, &sizes);
         all.iter().map(|found| format!("{} = {}", found.wordings[0].words, found.wordings[0].path)).collect()
     }
 
