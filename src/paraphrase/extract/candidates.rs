@@ -61,7 +61,11 @@ fn in_cluster(number: usize, cluster: &Cluster) -> BTreeMap<Key, Instance> {
     let mut superedges = BTreeMap::<_, BTreeMap<_, Vec<&Occurrence>>>::new();
     for found in &occurrences {
         let [xs, ys] = &found.mentions;
-        for (&x, &y) in xs.iter().flat_map(|x| ys.iter().map(move |y| (x, y))).filter(|(x, y)| x != y) {
+        let between_slots = xs.iter().flat_map(|&x| ys.iter().map(move |&y| [x, y]));
+        // If a lone verb is aligned, one aligned slot will do: "Mayor defends fees" and "Mayor shields plan".
+        let ([x, y], verb) = (found.slots, found.content[0].0);
+        let beside_verb = [[x, verb], [verb, y]].into_iter().filter(|_| found.is_clause && found.content.len() == 1);
+        for [x, y] in between_slots.chain(beside_verb).filter(|[x, y]| x != y) {
             let templates = superedges.entry([x.min(y), x.max(y)]).or_default();
             templates.entry((&found.wordings[0].path, x)).or_default().push(found);
         }
