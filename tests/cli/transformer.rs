@@ -7,16 +7,13 @@ use crate::news::{ENGLISH, KOREAN};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
-/// Holds `dataset`, in which a body is incongruent if one of its three paragraphs has a z. No headline has one, so the
-/// similarities that the head starts from cannot tell.
+/// Holds `dataset`, in which a body is incongruent if one of its three paragraphs is a row of z.
 fn labelled() -> Folder {
     let row = |at: usize| {
-        let word =
-            |at: usize| String::from_iter([at % 7, at / 7 % 7, at / 49].map(|letter| char::from(b'a' + letter as u8)));
-        let mut paragraphs = ["on", "no", "oh"].map(|filler| format!("{} {filler} mmm", word(at)));
-        paragraphs[at % 3] = format!("{} {}", word(at), ["on www", "on zzz"][at % 2]);
-        json!({"headline": format!("up {}", word(at)), "body": paragraphs.join("\n\n"), "label": at % 2}).to_string()
-            + "\n"
+        let word = String::from_iter([at % 7, at / 7 % 7, at / 49].map(|letter| char::from(b'a' + letter as u8)));
+        let mut paragraphs = ["on", "no", "oh"].map(|filler| format!("{word} {filler}"));
+        paragraphs[at % 3] = ["w", "z"][at % 2].repeat(8);
+        json!({"headline": word, "body": paragraphs.join("\n\n"), "label": at % 2}).to_string() + "\n"
     };
     let folder = Folder::new();
     folder.write("labelled.jsonl", String::from_iter((0..300).map(row)));
@@ -28,12 +25,11 @@ fn labelled() -> Folder {
 fn it_learns_from_whole_articles_and_through_the_max_over_paragraphs() {
     let folder = labelled();
     for (run, options) in [("whole", "encoders/bert"), ("ip", "encoders/distilbert --ip")] {
-        let train =
-            format!("train --model transformer --transformer {FIXTURES}/{options} --set train.learning_rate=0.01");
-        folder.ok(&format!("{train} --set train.steps=1 --out {run}-untuned"));
-        folder.ok(&format!("{train} --set train.steps=120 --out {run}"));
+        let train = format!("train --model transformer --transformer {FIXTURES}/{options}");
+        folder.ok(&format!("{train} --set train.learning_rate=0 --set train.steps=1 --out {run}-untuned"));
+        folder.ok(&format!("{train} --set train.learning_rate=0.01 --set train.steps=60 --out {run}"));
         let [untuned, tuned] = [&format!("{run}-untuned"), run].map(|run| folder.auroc(run));
-        assert!(untuned < 0.8 && tuned > 0.95, "{run}: {untuned} and {tuned}");
+        assert!(untuned < 0.9 && tuned > 0.98, "{run}: {untuned} and {tuned}");
     }
 
     // A score depends on neither the threads, the batches nor the other articles.
@@ -51,7 +47,7 @@ fn it_learns_from_whole_articles_and_through_the_max_over_paragraphs() {
 
 #[test]
 fn every_family_scores_with_its_adapters_merged_as_it_did_in_training() {
-    let folder = Folder::with_dataset(&ENGLISH);
+    let folder = labelled();
     for name in ["encoders/roberta", "classifiers/xlm-roberta --ip", "classifiers/deberta-v3"] {
         let settings = "--set transformer.int8=false --set train.steps=6 --set train.learning_rate=0.03";
         folder
@@ -61,9 +57,18 @@ fn every_family_scores_with_its_adapters_merged_as_it_did_in_training() {
         let scores = json_lines(&folder.text("dev.jsonl"));
         let congruent = scores.iter().filter(|line| line["label"] == 0).map(|line| line["score"].as_f64().unwrap());
         // Of so few articles, 1% is none: the threshold lies just above the highest score.
-        let error = congruent.fold(0.0, f64::max) - result["best"]["threshold_at_1_percent"].as_f64().unwrap();
-        assert!(error.abs() < 1e-3, "{name} is off by {error}");
+        let scores = [congruent.fold(0.0, f64::max), result["best"]["threshold_at_1_percent"].as_f64().unwrap()];
+        let [merged, in_training] = scores.map(|score| (score / (1.0 - score)).ln());
+        let error = merged - in_training;
+        assert!(error.abs() < 5e-3, "{name} is off by {error}");
     }
+}
+
+#[test]
+fn a_run_that_is_out_of_time_takes_one_step_and_reads_little_of_dev() {
+    let train = format!("train --model transformer --ip --transformer {FIXTURES}/encoders/bert --max-minutes 0.000001");
+    let said = Folder::with_dataset(&ENGLISH).ok(&train).err;
+    assert!(said.contains("step 1: ") && said.contains("on 16 dev articles") && !said.contains("step 2"), "{said}");
 }
 
 #[test]
