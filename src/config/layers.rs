@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn no_scoped_default_shows_through_the_papers_recipe() {
         for model in [Scope::Svm, Scope::Xgb, Scope::Cde, Scope::Rde, Scope::Ahde, Scope::Hre] {
-            for scopes in [&[model][..], &[model, Scope::Ip], &[model, Scope::Labelled]] {
+            for scopes in [&[model][..], &[model, Scope::Ip], &[model, Scope::Labelled], &[model, Scope::Whole]] {
                 let paper = Layers { file: Some("configs/paper.toml".into()), values: Vec::new() };
                 let [a, b] =
                     [Config::default(), Config::defaults(scopes)].map(|base| paper.over(base, scopes).unwrap());

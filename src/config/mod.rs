@@ -58,6 +58,19 @@ labelled = { dataset.dev = 0.1 }
 ids = { tokenizer.kind = "word", tokenizer.size = 300_000 }
 hre = { vectors.start = "skipgram", model.paragraph_hidden = 256 }
 rde = { model.memory = [5.0, 8.0], for.ip.model.memory = [4.0, 6.0] }
+[for.whole.for.cde]
+model = { start = "contrast", embedding = 32, filters = 192, widths = [25], dropout = 0.0 }
+train = { learning_rate = 0.003, embedding_rate = 4.0, negatives = 4 }
+[for.whole.for.rde]
+model = { start = "contrast", embedding = 40, word_hidden = 168, unit = false, dropout = 0.0 }
+train = { batch = 32, learning_rate = 0.0002, negatives = 8 }
+[for.whole.for.ahde]
+model = { start = "contrast", embedding = 40, word_hidden = 40, paragraph_hidden = 168, memory = [3.0, 4.0], unit = false, dropout = 0.05 }
+train = { learning_rate = 0.002, embedding_rate = 1.0, negatives = 8 }
+[for.whole.for.hre]
+vectors.start = "random"
+model = { start = "contrast", embedding = 40, paragraph_hidden = 168, unit = false, dropout = 0.05 }
+train = { learning_rate = 0.002, embedding_rate = 1.0, negatives = 8 }
 [for.ahde.for.ip]
 vectors = { steps = 700, share = 0.2 }
 model = { unit = false, memory = [1.0, 5.0], dropout = 0.1 }
@@ -395,6 +408,8 @@ choice! {
         Random,
         /// Weights under which the network already compares the averages of two texts' embeddings.
         Matching,
+        /// Weights under which it also compares each part of a body with the text before it.
+        Contrast,
     }
 }
 
@@ -409,8 +424,9 @@ choice! {
 }
 
 choice! {
-    /// What a `[for.SCOPE]` table applies to: a model, IP, imported labels, token ids, or `train --from`.
-    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Transformer, Graph, Claim, Stance, Ip, Labelled, Ids, Adapt, }
+    /// What a `[for.SCOPE]` table applies to: a model, IP, imported labels, token ids, `train --from`, or a
+    /// built dataset read without IP.
+    Scope { Svm, Xgb, Cde, Rde, Ahde, Hre, Transformer, Graph, Claim, Stance, Ip, Labelled, Ids, Adapt, Whole, }
 }
 
 choice! {

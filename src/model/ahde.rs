@@ -6,6 +6,7 @@ use anyhow::Result;
 use tch::Tensor;
 
 use super::bilinear::Bilinear;
+use super::contrast::{Contrast, OVER_CHUNKS};
 use super::neural::Network;
 use super::tokens::Tokens;
 use crate::config::{Energy, ModelConfig, Start};
@@ -24,9 +25,13 @@ pub struct Ahde {
 impl Ahde {
     pub fn new(builder: &mut Builder, config: &ModelConfig) -> Result<Self> {
         let &ModelConfig { embedding, word_hidden, paragraph_hidden, start, .. } = config;
-        let (matching, width) = (start == Start::Matching, 2 * paragraph_hidden);
+        let (matching, width) = (start != Start::Random, 2 * paragraph_hidden);
         let words = Gru::new(builder, "words", embedding, word_hidden, matching.then_some(config.memory))?;
-        let mut upper = |name| Gru::new(builder, name, word_hidden, paragraph_hidden, matching.then_some([-1.0, 1.0]));
+        let contrast = Contrast::new(config, &OVER_CHUNKS, word_hidden, paragraph_hidden);
+        let mut upper = |name| match &contrast {
+            Some(start) => start.gru(builder, name),
+            None => Gru::new(builder, name, word_hidden, paragraph_hidden, matching.then_some([-1.0, 1.0])),
+        };
         let (forward, backward) = (upper("chunks.forward")?, upper("chunks.backward")?);
         let bound = (width as f64).sqrt().recip();
         let mut uniform = |name, shape: &[usize]| builder.dense(name, shape, |rng| init::uniform(rng, shape, bound));
@@ -38,7 +43,11 @@ impl Ahde {
                 uniform("attention.energy", &[width])?,
             ]),
         };
-        Ok(Self { words, forward, backward, attention, bilinear: Bilinear::new(builder, config, width)? })
+        let bilinear = match contrast {
+            Some(start) => start.bilinear(builder, config, 2)?,
+            None => Bilinear::new(builder, config, width)?,
+        };
+        Ok(Self { words, forward, backward, attention, bilinear })
     }
 }
 

@@ -6,6 +6,7 @@ use tch::Tensor;
 use super::tokens::Tokens;
 use crate::config::{ModelConfig, Start};
 use crate::nn::{Builder, Pass, init};
+use crate::system::random::Rng;
 
 /// The squared length to which `model.unit` scales encodings. At initialisation, the logit of a pair is minus this
 /// number times their cosine, plus the bias.
@@ -22,14 +23,26 @@ pub struct Bilinear {
 
 impl Bilinear {
     pub fn new(builder: &mut Builder, config: &ModelConfig, width: usize) -> Result<Self> {
-        let matrix = builder.dense("match.bilinear", &[width, width], |rng| match config.start {
-            Start::Matching => -Tensor::eye(width as i64, tch::kind::FLOAT_CPU),
+        let matrix = |rng: &mut Rng| match config.start {
+            Start::Matching | Start::Contrast => -Tensor::eye(width as i64, tch::kind::FLOAT_CPU),
             Start::Random if config.bilinear_bound > 0.0 => init::uniform(rng, &[width, width], config.bilinear_bound),
             Start::Random => init::uniform(rng, &[width, width], (width as f64).sqrt().recip()),
-        })?;
+        };
         // Adam would need thousands of steps to move the bias this far, and would distort the encodings to compensate
         // in the meantime.
-        let offset = if config.unit && config.start == Start::Matching { SQUARED_LENGTH * NEUTRAL_COSINE } else { 0.0 };
+        let offset = if config.unit && config.start != Start::Random { SQUARED_LENGTH * NEUTRAL_COSINE } else { 0.0 };
+        Self::starting_from(builder, config, width, matrix, offset)
+    }
+
+    /// `matrix` and `offset` are the starting values of `Mᵀ` and of the bias, if `builder` has none stored.
+    pub fn starting_from(
+        builder: &mut Builder,
+        config: &ModelConfig,
+        width: usize,
+        matrix: impl FnOnce(&mut Rng) -> Tensor,
+        offset: f64,
+    ) -> Result<Self> {
+        let matrix = builder.dense("match.bilinear", &[width, width], matrix)?;
         Ok(Self { matrix, bias: builder.dense("match.bias", &[1], |_| init::zeros(&[1]) + offset)?, unit: config.unit })
     }
 

@@ -25,13 +25,15 @@ impl Cde {
                 // Glorot and Bengio's bound.
                 Start::Random => init::uniform(rng, &shape, (6.0 / (taps * (embedding + count)) as f64).sqrt()),
                 // Each filter sums its window along one direction.
-                Start::Matching => {
+                Start::Matching | Start::Contrast => {
                     init::orthogonal(rng, count, embedding).repeat([taps as i64, 1, 1]) / (taps as f64).sqrt()
                 }
             })
         });
         let (filters, width) = (filters.collect::<Result<_>>()?, count * config.widths.len());
-        let bias = builder.dense("filters.bias", &[width], |_| init::zeros(&[width]))?;
+        // With a negative bias, a filter responds only to a window that lies well along its direction.
+        let offset = if start == Start::Contrast { -1.0 } else { 0.0 };
+        let bias = builder.dense("filters.bias", &[width], |_| init::zeros(&[width]) + offset)?;
         Ok(Self { filters, bias, bilinear: Bilinear::new(builder, config, width)? })
     }
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use tch::Tensor;
 
 use super::bilinear::Bilinear;
+use super::contrast::{Contrast, OVER_CHUNKS};
 use super::neural::Network;
 use super::tokens::Tokens;
 use crate::config::{ModelConfig, Start};
@@ -18,7 +19,11 @@ pub struct Hre {
 
 impl Hre {
     pub fn new(builder: &mut Builder, config: &ModelConfig) -> Result<Self> {
-        let memory = (config.start == Start::Matching).then_some([0.0, 2.0]);
+        if let Some(start) = Contrast::new(config, &OVER_CHUNKS, config.embedding, config.paragraph_hidden) {
+            let (forward, backward) = (start.gru(builder, "chunks.forward")?, start.gru(builder, "chunks.backward")?);
+            return Ok(Self { forward, backward, bilinear: start.bilinear(builder, config, 2)? });
+        }
+        let memory = (config.start != Start::Random).then_some([0.0, 2.0]);
         let mut gru = |name| Gru::new(builder, name, config.embedding, config.paragraph_hidden, memory);
         let (forward, backward) = (gru("chunks.forward")?, gru("chunks.backward")?);
         Ok(Self { forward, backward, bilinear: Bilinear::new(builder, config, 2 * config.paragraph_hidden)? })

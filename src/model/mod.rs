@@ -3,6 +3,7 @@
 mod ahde;
 mod bilinear;
 mod cde;
+mod contrast;
 mod fault_words;
 pub mod graph;
 mod hre;

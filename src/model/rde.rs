@@ -4,6 +4,7 @@ use anyhow::Result;
 use tch::Tensor;
 
 use super::bilinear::Bilinear;
+use super::contrast::{Contrast, OVER_WORDS};
 use super::neural::Network;
 use super::tokens::Tokens;
 use crate::config::{ModelConfig, Start};
@@ -16,7 +17,10 @@ pub struct Rde {
 
 impl Rde {
     pub fn new(builder: &mut Builder, config: &ModelConfig) -> Result<Self> {
-        let memory = (config.start == Start::Matching).then_some(config.memory);
+        if let Some(start) = Contrast::new(config, &OVER_WORDS, config.embedding, config.word_hidden) {
+            return Ok(Self { words: start.gru(builder, "words")?, bilinear: start.bilinear(builder, config, 1)? });
+        }
+        let memory = (config.start != Start::Random).then_some(config.memory);
         let words = Gru::new(builder, "words", config.embedding, config.word_hidden, memory)?;
         Ok(Self { words, bilinear: Bilinear::new(builder, config, config.word_hidden)? })
     }

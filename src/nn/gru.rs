@@ -5,6 +5,7 @@ use tch::{Kind, Tensor};
 
 use super::{Backend, Builder, Pass, Reading, init};
 use crate::kernel::{floats, gru, new_tensor};
+use crate::system::random::Rng;
 use crate::text::Ragged;
 
 /// cuDNN refuses longer sequences.
@@ -27,24 +28,40 @@ impl Gru {
         memory: Option<[f64; 2]>,
     ) -> Result<Self> {
         let (bound, size) = ((hidden as f64).sqrt().recip(), hidden as i64);
-        let w_ih = builder.dense(&format!("{name}.w_ih"), &[3 * hidden, inputs], |rng| {
+        let w_ih = |rng: &mut Rng| {
             match memory {
                 // Random gates would weigh each word differently in each unit, which blurs the average.
                 Some(_) => Tensor::cat(&[init::zeros(&[2 * hidden, inputs]), init::orthogonal(rng, hidden, inputs)], 0),
                 None => init::uniform(rng, &[3 * hidden, inputs], bound),
             }
-        })?;
-        let w_hh = builder.dense(&format!("{name}.w_hh"), &[3 * hidden, hidden], |rng| {
+        };
+        let w_hh = |rng: &mut Rng| {
             let gain = if memory.is_some() { 0.1 } else { 1.0 };
             Tensor::cat(&[(); 3].map(|()| init::orthogonal(rng, hidden, hidden)), 0) * gain
-        })?;
-        let b_ih = builder.dense(&format!("{name}.b_ih"), &[3 * hidden], |_| {
+        };
+        let b_ih = |_: &mut Rng| {
             let bias = init::zeros(&[3 * hidden]);
             if let Some([shortest, longest]) = memory {
                 bias.narrow(0, size, size).copy_(&Tensor::linspace(shortest, longest, size, tch::kind::FLOAT_CPU));
             }
             bias
-        })?;
+        };
+        Self::starting_from(builder, name, inputs, hidden, w_ih, w_hh, b_ih)
+    }
+
+    /// The last three arguments draw those weights, if `builder` has none stored.
+    pub fn starting_from(
+        builder: &mut Builder,
+        name: &str,
+        inputs: usize,
+        hidden: usize,
+        w_ih: impl FnOnce(&mut Rng) -> Tensor,
+        w_hh: impl FnOnce(&mut Rng) -> Tensor,
+        b_ih: impl FnOnce(&mut Rng) -> Tensor,
+    ) -> Result<Self> {
+        let w_ih = builder.dense(&format!("{name}.w_ih"), &[3 * hidden, inputs], w_ih)?;
+        let w_hh = builder.dense(&format!("{name}.w_hh"), &[3 * hidden, hidden], w_hh)?;
+        let b_ih = builder.dense(&format!("{name}.b_ih"), &[3 * hidden], b_ih)?;
         let b_hh = builder.dense(&format!("{name}.b_hh"), &[3 * hidden], |_| init::zeros(&[3 * hidden]))?;
         Ok(Self { weights: [w_ih, w_hh, b_ih, b_hh], hidden })
     }

@@ -115,7 +115,9 @@ impl TrainOptions {
 
     fn scopes(&self, dataset: &Dataset) -> Vec<Scope> {
         let adapting = self.from.as_ref().map(|_| Scope::Adapt);
-        [&self.kind.scopes(), dataset.about().origin.scopes(), adapting.as_slice()].concat()
+        let origin = dataset.about().origin;
+        let whole = (origin == Origin::Built && !self.kind.ip).then_some(Scope::Whole);
+        [&self.kind.scopes(), origin.scopes(), whole.as_slice(), adapting.as_slice()].concat()
     }
 
     /// The user's settings and time limit, with `base` for the rest.
