@@ -140,7 +140,7 @@ def growth(parser: Path, gold: Path) -> None:
 
 
 def stems(template: str) -> list[str]:
-    """A template's words, prepositions included, apart from their order and inflection, the slots and an infinitive's to."""
+    """A template's words, with its prepositions but not its slots, regardless of their order and inflection."""
     words = re.findall(r"[a-z]+", re.sub(r"^[XY] to |\b[XY]\b|['’]s\b", " ", template).lower())
     bare = (re.sub(r"(ing|ed|es|s|e)$", "", re.sub(r"ie[ds]$", "y", word)) for word in words)
     return sorted(re.sub(r"(.)\1$", r"\1", word) for word in bare)
