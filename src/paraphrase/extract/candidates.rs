@@ -158,6 +158,10 @@ fn is_doubtful(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Option<bool>
     let is_padded =
         |&(ours, theirs): &(usize, usize)| a.slot_edges[ours] == b.slot_edges[theirs] && a.slot_edges[ours].0 != ">num";
     let is_shifted = |&(ours, theirs): &(usize, usize)| a.slots[ours] != b.slots[theirs];
+    let corresponds = |&(ours, theirs): &(usize, usize)| {
+        a.slot_edges[ours].0 == b.slot_edges[theirs].0
+            || a.mentions[ours].iter().any(|supernode| b.mentions[theirs].contains(supernode))
+    };
     let has_slot_of =
         |ours: &Occurrence, theirs: &Occurrence| ours.content.iter().any(|word| theirs.slots.contains(&word.0));
     let (are_clauses, words) = (a.is_clause && b.is_clause, a.content.len() + b.content.len());
@@ -168,8 +172,10 @@ fn is_doubtful(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Option<bool>
             .then(|| are_clauses && words <= 3 && root(&a.content[0].1) != root(&b.content[0].1)),
         // "X raise bid for Y" and "X raise offer for Y": there is no shorter pair, since a verb is no slot.
         ends.iter().any(is_padded).then(|| are_clauses && words <= 4 && !is_padded(&ends[1])),
-        // Y is "jobs data" and "jobs report".
-        ends.iter().any(is_shifted).then(|| are_clauses && words <= 3 && !has_slot_of(a, b) && !has_slot_of(b, a)),
+        // Y is "jobs data" and "jobs report", or two things in the same relation to aligned verbs.
+        ends.iter().any(is_shifted).then(|| {
+            are_clauses && words <= 3 && ends.iter().all(corresponds) && !has_slot_of(a, b) && !has_slot_of(b, a)
+        }),
     ];
     match Vec::from_iter(doubts.into_iter().flatten())[..] {
         _ if a.is_negated != b.is_negated => None,

@@ -48,6 +48,14 @@ fn both_ways(pairs: &[[&str; 2]], entails: Entails, least: f64) -> Result<Vec<Op
     Ok(forward.into_iter().map(lower).map(|lower| lower.filter(|&lower| lower >= least)).collect())
 }
 
+/// A noun with no preposition, or a verb's second subject or object, is most often a wrong parse, as in "X retire Y".
+/// The model cannot reject it, because it reads past a missing word.
+fn is_misparsed(path: &str) -> bool {
+    let steps = Vec::from_iter(path.split(' ').filter(|step| step.starts_with(['<', '>'])));
+    steps.iter().any(|step| ["obl", "nmod"].contains(&&step[1..]))
+        || steps.windows(2).any(|two| two == ["<nsubj", ">nsubj"] || two == ["<dobj", ">dobj"])
+}
+
 /// The instance that the model reads.
 fn soundest<'a>(instances: &[&'a Instance]) -> &'a Instance {
     instances.iter().fold(instances[0], |best, &other| if other.weight > best.weight { other } else { best })
@@ -60,11 +68,13 @@ pub fn confirm<'a>(
     entails: Entails,
     thresholds: Thresholds,
 ) -> Result<Vec<Pair<'a>>> {
-    let if_certain = candidates.pairs.iter().map(|(key, instances)| {
-        let instances = one_per_story(instances);
-        let evidence = instances.iter().map(|instance| instance.weight * instance.reliability).sum();
-        Pair { key, instances, evidence, entailment: None }
-    });
+    let if_certain = candidates.pairs.iter().filter(|(key, _)| !key.0.iter().any(|path| is_misparsed(path))).map(
+        |(key, instances)| {
+            let instances = one_per_story(instances);
+            let evidence = instances.iter().map(|instance| instance.weight * instance.reliability).sum();
+            Pair { key, instances, evidence, entailment: None }
+        },
+    );
     let could_pass = |pair: &Pair| pair.instances.len() >= thresholds.support && pair.evidence >= thresholds.evidence;
     let (all, mut bar) = (Vec::from_iter(if_certain.filter(could_pass)), Progress::bar());
     let statements =
@@ -91,6 +101,12 @@ pub fn confirm<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_that_no_sentence_should_have_is_not_read() {
+        assert!(["X <nsubj retire >obl Y", "X <nsubj break (>dobj record) >nsubj Y"].into_iter().all(is_misparsed));
+        assert!(!is_misparsed("X <nsubj slip >advcl_as recede >nsubj Y"));
+    }
 
     #[test]
     fn each_sentence_must_follow_from_the_other() {
