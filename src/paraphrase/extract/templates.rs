@@ -86,9 +86,11 @@ pub fn of<'a>(sentence: &'a Sentence, sizes: &'a BTreeMap<u32, usize>) -> Vec<Oc
         let parent = finder.graph.nodes[subject].parent.replace(verb);
         let grandparent = finder.graph.nodes[verb].parent.take();
         finder.children[verb].push(subject);
+        let relation = std::mem::replace(&mut finder.graph.nodes[subject].relation, "nsubj".into());
         let paths = slots.iter().filter_map(|&slot| finder.path(subject, slot)).filter(|path| path[1] == verb);
         found.extend(paths.filter_map(|path| Some(Occurrence { borrows_subject: true, ..finder.occurrence(path)? })));
         finder.children[verb].pop();
+        finder.graph.nodes[subject].relation = relation;
         (finder.graph.nodes[subject].parent, finder.graph.nodes[verb].parent) = (parent, grandparent);
     }
     found
@@ -131,7 +133,9 @@ impl<'a> PathFinder<'a> {
         let completes =
             self.role(verb) == "xcomp" && ["dobj", "iobj"].iter().all(|object| self.child(parent, object).is_none());
         let lacks_one = ["nsubj", "nsubjpass"].iter().all(|subject| self.child(verb, subject).is_none());
-        self.child(parent, "nsubj").filter(|_| lacks_one && (completes || self.role(verb) == "conj"))
+        self.child(parent, "nsubj")
+            .or(self.child(parent, "nsubjpass"))
+            .filter(|_| lacks_one && (completes || ["conj", "parataxis", "advcl"].contains(&self.role(verb))))
     }
 
     fn lemmas(&self, at: usize) -> Vec<String> {
@@ -184,6 +188,9 @@ impl<'a> PathFinder<'a> {
         }
         // "X raise to Y" is incomplete without what is raised, so objects that hang off the path are included.
         let beside = inner.iter().flat_map(|&at| &self.children[at]).copied().filter(|at| !path.contains(at));
+        // "X urge Y" is complete without what Y is urged to do.
+        let has_object = ends.iter().any(|&end| ["dobj", "iobj"].contains(&self.role(end)));
+        let beside = beside.filter(|&at| !(has_object && self.role(at) == "xcomp" && self.upos(at) == "VERB"));
         let objects =
             Vec::from_iter(beside.filter(|&at| ["dobj", "xcomp", "ccomp"].contains(&&*self.node(at).relation)));
         if objects.iter().any(|&at| !["NOUN", "ADJ"].contains(&self.upos(at)))
