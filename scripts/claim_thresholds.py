@@ -9,6 +9,7 @@ used: english, multilingual or untuned. The joint thresholds are taken from the 
 import argparse
 import json
 import math
+import sys
 from pathlib import Path
 
 import tomllib
@@ -45,6 +46,8 @@ def main() -> None:
     at_5, at_1 = (reached_by(log_odds, rate) for rate in RATES)
     # No article is flagged without the second reading, so fewer than 5% may reach this.
     at_5 = max(at_5, old["reread_from"])
+    if at_1 <= at_5:
+        sys.exit(f"{args.scores}: too few of its {len(rows)} articles score high enough to fit two thresholds")
     print(f"at_5_percent = {at_5:.3f}\nat_1_percent = {at_1:.3f}")
 
     def joint(row: dict[str, float], value: float) -> float:

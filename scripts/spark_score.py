@@ -21,7 +21,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 QUOTE = pa.struct({"paragraph": pa.int64(), "text": pa.string()})
 SCORES = {"id": pa.string(), "headline": pa.string(), "score": pa.float64(), "flagged": pa.bool_()}
 SCORES |= {"headline_score": pa.float64(), "paragraph_scores": pa.list_(pa.float64()), "fault": pa.string()}
-SCORES |= {"evidence": pa.list_(QUOTE), "claim_score": pa.float64()}
+SCORES |= {"evidence": pa.list_(QUOTE), "claim_score": pa.float64(), "stance": pa.string()}
 REJECTS = {"cause": pa.string(), "record": pa.string()}
 SCHEMA = pa.schema(SCORES | REJECTS)
 

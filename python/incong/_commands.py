@@ -94,7 +94,7 @@ def train(
     After Ctrl-C, the same call with `resume=True` goes on.
 
     Args:
-        model: graph, claim, or one of the paper's: svm, xgb, cde, rde, ahde or hre.
+        model: graph, claim, stance, transformer, or one of the paper's: svm, xgb, cde, rde, ahde or hre.
         out: The default is runs/MODEL, runs/MODEL-ip or runs/MODEL-adapted.
         from_: Adapt this run, or "built-in", instead of training a new model. `data` may then be a file of marks.
         set: Settings by their dotted keys, as in `{"train.epochs": 3}`.

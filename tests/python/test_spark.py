@@ -30,8 +30,8 @@ def assert_scores_are_the_commands(done, command, *arguments):
     assert done.returncode == 0, done.stdout + done.stderr
     command("score", *arguments, "--out", "plain.parquet")
     spark, plain = (pq.read_table(path).sort_by("id").to_pylist() for path in ("scores", "plain.parquet"))
-    # The job always writes this column, and the command only with --claims.
-    assert plain and spark == [{"claim_score": None} | row for row in plain]
+    # The job always writes these columns, and the command only with --claims or a stance model.
+    assert plain and spark == [{"claim_score": None, "stance": None} | row for row in plain]
 
 
 def rejects():
