@@ -21,10 +21,13 @@ for model in cde rde ahde hre graph; do
   "$incong" ensemble "$out/xgb" "$out/$model" --data "$dataset" --out "$out/xgb+$model" --overwrite \
     "${hardware[@]}" "${threads[@]}" >&2
 done
-if grep -q '"stance":' "$dataset/test/whole.jsonl"; then
-  train_run stance "$out/stance" --related "$out/xgb" "${seed[@]}"
+# Ctrl-C ends the script, and not just the run.
+trap 'exit 130' INT
+if train_run stance "$out/stance" --related "$out/xgb" "${seed[@]}"; then
   report --submission "$out/submission.csv"
 else
-  echo "$(basename "$0"): $dataset holds no stances, so the stance model is left out: build it again for that" >&2
+  # No run is made if the entailment model cannot be downloaded, or if the dataset holds no stances.
+  [[ ! -e $out/stance ]] || exit 1
+  echo "fnc1.sh: warning: the stance model is left out, for the reason above" >&2
   report
 fi

@@ -22,4 +22,4 @@ else
 fi
 stage parse --parser "$out/parser" "$out/clean.conllu" --out "$out/parsed.conllu" "${hardware[@]}"
 stage align "$out/parsed.conllu" --out "$out/aligned.conllu" --figure "$out/figure.svg" "${settings[@]}" "${hardware[@]}"
-stage mine "$out/aligned.conllu" --out "$out/classes.jsonl" --table "$out/table.md" "${hardware[@]}"
+stage mine "$out/aligned.conllu" --out "$out/classes.jsonl" --table-out "$out/table.md" "${hardware[@]}"

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::tuned::{CLASSES, verdict};
-use crate::encoder::transformer::{CONFIG, CrossEncoder, Source, merge};
+use crate::encoder::transformer::{CONFIG, CrossEncoder, Source};
 use crate::model::Fault;
 use crate::nn::Backend;
 use crate::nn::tensors::Stored;
@@ -71,13 +71,8 @@ impl Entailment {
     /// `tuned` is what training stored.
     pub fn open(source: &Source, tuned: Option<&Stored>, backend: Backend, most_tokens: usize) -> Result<Self> {
         let labels = tuned.is_none().then(|| NliLabels::of(source)).transpose()?;
-        let mut weights = source.weights()?;
-        if let Some(tuned) = tuned {
-            merge(&mut weights, &source.config()?, tuned)
-                .with_context(|| format!("the tuned weights are not for {}", source.name))?;
-        }
         let count = labels.map_or(CLASSES.len(), |labels| labels.count);
-        Ok(Self { model: CrossEncoder::new(source, &weights, count, backend)?, labels, most_tokens })
+        Ok(Self { model: CrossEncoder::open(source, tuned, count, backend)?, labels, most_tokens })
     }
 }
 

@@ -100,3 +100,20 @@ fn run(arguments: Arguments) -> Result<()> {
 fn print(result: &str) -> Result<()> {
     writeln!(io::stdout(), "{}", escape::lines(result)).context("cannot write standard output")
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    /// Clap makes these checks only with debug assertions, and only of the subcommand that is run.
+    #[test]
+    fn no_two_options_of_a_subcommand_share_a_name() {
+        fn check(command: &clap::Command) {
+            let mut names = Vec::from_iter(command.get_arguments().filter_map(clap::Arg::get_long));
+            names.sort_unstable();
+            assert!(names.windows(2).all(|two| two[0] != two[1]), "{}: {names:?}", command.get_name());
+            command.get_subcommands().for_each(check);
+        }
+        check(&super::Arguments::command());
+    }
+}

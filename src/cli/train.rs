@@ -75,14 +75,14 @@ impl Arguments {
             None => ModelKind { model: self.model.expect("it is required without --from"), ip: self.ip },
         };
         let is_graph = kind.model == Architecture::Graph;
-        let is_claim = matches!(kind.model, Architecture::Claim | Architecture::Stance);
+        let reads_windows = matches!(kind.model, Architecture::Claim | Architecture::Stance);
         if is_graph && self.ip {
             wrong_usage("--model graph takes no --ip: it scores each paragraph already, in the light of the others");
-        } else if is_claim && self.ip {
+        } else if reads_windows && self.ip {
             wrong_usage(
                 &format!("--model {:?} takes no --ip: it chooses the sentences to read", kind.model).to_lowercase(),
             );
-        } else if !is_graph && !is_claim && kind.model != Architecture::Transformer && self.transformer.is_some() {
+        } else if !is_graph && !reads_windows && kind.model != Architecture::Transformer && self.transformer.is_some() {
             wrong_usage("--transformer is for --model transformer, graph, claim and stance alone");
         } else if kind.model != Architecture::Stance && self.related.is_some() {
             wrong_usage("--related is for --model stance alone");

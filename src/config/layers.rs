@@ -40,6 +40,7 @@ impl Layers {
             }
             for (name, before) in [
                 (&mut config.graph.transformer, &before.graph.transformer),
+                (&mut config.claim.transformer, &before.claim.transformer),
                 (&mut config.transformer.encoder, &before.transformer.encoder),
             ] {
                 if name != before && !name.is_empty() && folder.join(&name).is_dir() {
@@ -174,6 +175,7 @@ mod tests {
         };
         let read = ["tokenizer.", "vectors.", "graph.", "train.", "model.embedding", "model.chunk_tokens"];
         keeps(&[Scope::Graph], &read, &["train.examples", "train.negatives"]);
+        keeps(&[Scope::Stance, Scope::Labelled], &["tokenizer.size", "train."], &["train.examples", "train.negatives"]);
         for more in [&[][..], &[Scope::Ip], &[Scope::Labelled], &[Scope::Ip, Scope::Labelled]] {
             keeps(&[&[Scope::Transformer], more].concat(), &["tokenizer.size", "transformer.", "train."], &[]);
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::plot::{LINES, Plot, Scale};
 use super::sheet::{Cell, Sheet};
 use super::{paired, seeds, stances, training};
-use crate::eval::{Evaluation, Figures, Group};
+use crate::eval::{BUILT_IN, Evaluation, Figures, Group};
 use crate::model::{Architecture, ModelKind};
 
 pub fn names<const COUNT: usize>(names: [&str; COUNT]) -> Vec<String> {
@@ -20,9 +20,9 @@ fn estimates(figures: &Figures) -> [Cell; 3] {
     ]
 }
 
-/// The name of the model, or of the file of predictions.
+/// The name of the model, of the built-in detector or of the file of predictions.
 fn name(evaluation: &Evaluation) -> String {
-    evaluation.kind().map_or_else(|| evaluation.run.clone(), ModelKind::name)
+    evaluation.kind().filter(|_| evaluation.run != BUILT_IN).map_or_else(|| evaluation.run.clone(), ModelKind::name)
 }
 
 /// Whether the models' names tell the runs apart, and all met the same data.

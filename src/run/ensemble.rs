@@ -45,7 +45,7 @@ pub fn create(folder: &Path, overwrite: bool, about: About, weights: &EnsembleWe
 }
 
 impl Run {
-    fn ensemble_weights(&self) -> Result<EnsembleWeights> {
+    pub fn ensemble_weights(&self) -> Result<EnsembleWeights> {
         read_json(&self.manifest.verified(&self.folder, RESULT)?)
     }
 
@@ -74,13 +74,16 @@ impl Run {
     }
 }
 
+/// All members take one precision, in fitting too. `eval` reports it, and a resumed `score` checks it.
+pub fn open_member(folder: &Path, options: DetectorOptions) -> Result<Detector> {
+    let options = DetectorOptions { precision: Some(options.precision.unwrap_or_default()), ..options };
+    Ok(options.open(Some(folder))?.without_crawler_faults())
+}
+
 impl Ensemble {
     pub(super) fn open(run: &Run, options: DetectorOptions) -> Result<(Self, DevResult)> {
         let EnsembleWeights { members, logistic, best, .. } = run.ensemble_weights()?;
-        // All members take one precision, which `eval` reports and a resumed `score` checks.
-        let options = DetectorOptions { precision: Some(options.precision.unwrap_or_default()), ..options };
-        let members = (0..members.len())
-            .map(|at| options.open(Some(&run.folder.join(member(at)))).map(Detector::without_crawler_faults));
+        let members = (0..members.len()).map(|at| open_member(&run.folder.join(member(at)), options));
         Ok((Self { members: members.collect::<Result<_>>()?, logistic }, best))
     }
 }

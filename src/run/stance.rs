@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{DetectorOptions, DevResult, RELATED, Run};
 use crate::corpus::Stance;
-use crate::encoder::transformer::{CrossEncoder, merge};
+use crate::encoder::transformer::CrossEncoder;
 use crate::model::SharedScorer;
 use crate::nn::tensors;
 use crate::stance::{StanceModel, StanceScorer};
@@ -23,11 +23,9 @@ impl Run {
     pub(super) fn stance_scorer(&self, options: DetectorOptions) -> Result<(SharedScorer, DevResult)> {
         let ((best, tuned), name): ((DevResult, _), _) = (tensors::read(&self.weights()?)?, self.folder.display());
         let result = best.stance.with_context(|| format!("the weights of {name} are not a stance model's"))?;
-        let source = self.claim_source()?;
-        let mut weights = source.weights()?;
-        merge(&mut weights, &source.config()?, &tuned)
-            .with_context(|| format!("the weights of {name} are not for {}", source.name))?;
-        let encoder = CrossEncoder::new(&source, &weights, Stance::ALL.len(), options.claims_backend()?)?;
+        let encoder =
+            CrossEncoder::open(&self.claim_source()?, Some(&tuned), Stance::ALL.len(), options.claims_backend()?)
+                .with_context(|| format!("cannot open {name}"))?;
         let most_tokens = options.claims_limits().tokens;
         let classify = Box::new(move |pairs: &[[&str; 2]]| encoder.logits(pairs, most_tokens));
         let model = StanceModel::new(classify, self.first_stage(options)?, &self.config()?);

@@ -18,7 +18,8 @@ use crate::nn::{Backend, Builder, Pass, SharedWeights, StepOutput, Weights};
 use crate::optim::learning_rate;
 use crate::system::random::{Rng, rng};
 
-/// Each model has four. They start as entailment, contradiction, and two between that and neutral.
+/// The claim checker and the stance model both have four classes. The first starts as entailment, the second as
+/// contradiction, and the other two between contradiction and neutral.
 const CLASSES: usize = 4;
 
 /// Two texts, and what is known of their class.

@@ -11,7 +11,7 @@ use crate::model::{Architecture, ModelKind};
 use crate::nn::Device;
 use crate::optim::{Logistic, logit, sigmoid};
 use crate::run::ensemble::{self, EnsembleWeights};
-use crate::run::{self, About, Detector, Run};
+use crate::run::{self, About, DetectorOptions, Run};
 use crate::system::folder::check_outside;
 
 pub struct EnsembleOptions {
@@ -54,7 +54,7 @@ impl EnsembleOptions {
         let (mut inputs, mut aurocs) = (Vec::new(), Vec::new());
         for run in &runs {
             cases.warn_if_foreign(run);
-            let scores = cases.score(&Detector::open(&run.folder, self.device)?.without_crawler_faults())?;
+            let scores = cases.score(&ensemble::open_member(&run.folder, DetectorOptions::on(self.device))?)?;
             let logits = Vec::from_iter(scores.iter().map(|score| logit(score.score)));
             aurocs.push(auroc(&scored(&logits))?);
             inputs.push(logits);

@@ -113,7 +113,7 @@ fn a_pair_of_one_story_is_kept_only_if_the_entailment_model_confirms_it() {
     let mine = "paraphrase mine aligned.conllu --min-evidence 0";
     let mined = |least: &str| {
         let classes =
-            folder.ok(&format!("{mine} --entailment-model nli --min-entailment {least} --table table.md")).lines();
+            folder.ok(&format!("{mine} --entailment-model nli --min-entailment {least} --table-out table.md")).lines();
         let shown = |class: &Value| {
             let words = texts(class["templates"].as_array().unwrap(), "words").join(" = ");
             (words, class["pairs"][0]["entailment"].is_f64())
@@ -125,9 +125,11 @@ fn a_pair_of_one_story_is_kept_only_if_the_entailment_model_confirms_it() {
     assert!(folder.text("table.md").contains("| X step down from Y "));
     assert_eq!(mined("1"), [(all[0].into(), false)].into());
     assert!(!folder.ok(&format!("{mine} --no-entailment")).out.contains("X lower Y"));
+    let offline = folder.shell(&format!("HF_HUB_CACHE=empty HF_HUB_OFFLINE=1 $0 {mine} --encoder bert"));
+    assert!(offline.out.contains("X strike Y") && offline.err.contains("as with --no-entailment"), "{}", offline.err);
 
     folder.fails(&format!("{mine} --entailment-model bert"), &["bert/config.json", "not an entailment model"]);
-    folder.fails(&format!("{mine} --table same.md --out same.md"), &["both name"]);
+    folder.fails(&format!("{mine} --table-out same.md --out same.md"), &["both name"]);
     assert_eq!(folder.run(&format!("{mine} --min-entailment NaN")).code, Some(2));
 }
 

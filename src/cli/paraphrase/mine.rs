@@ -39,7 +39,7 @@ pub struct Arguments {
     format: Option<Format>,
     /// Also write the classes to this file as a table
     #[arg(long, value_name = "FILE", value_parser = super::options::plain_file)]
-    table: Option<PathBuf>,
+    table_out: Option<PathBuf>,
     /// Only the best N classes
     #[arg(long, value_name = "N")]
     top: Option<usize>,
@@ -78,8 +78,8 @@ impl Arguments {
     pub fn run(self) -> Result<()> {
         let source = self.headlines.of(self.clusters);
         let paths = self.resources.paths().source(&source).inputs(&self.scores.weights).stored(&self.entailment_model);
-        paths.replaced("--table", &self.table).replaced("--out", &self.out).stdout().check()?;
-        self.table.iter().try_for_each(|path| check_writable(path))?;
+        paths.replaced("--table-out", &self.table_out).replaced("--out", &self.out).stdout().check()?;
+        self.table_out.iter().try_for_each(|path| check_writable(path))?;
         let models = self.resources.open()?;
         let aligner = self.scores.aligner(&models, self.resources.seed)?;
         let thresholds = extract::Thresholds {
@@ -94,9 +94,8 @@ impl Arguments {
             clusters.retain(|cluster| cluster.headlines.len() > 1);
             ensure!(!clusters.is_empty(), "no cluster of {} has two different headlines", source.names());
             // It is opened first, so that a failed download wastes no parsing and aligning.
-            let entailment = (!self.no_entailment)
-                .then(|| self.resources.entailment(self.entailment_model.as_deref()))
-                .transpose()?;
+            let entailment =
+                if self.no_entailment { None } else { self.resources.entailment(self.entailment_model.as_deref())? };
             models.parse(&mut clusters)?;
             aligner.align(clusters.iter_mut().filter(|cluster| !cluster.is_aligned()))?;
             let mut classes =
@@ -108,7 +107,7 @@ impl Arguments {
                 );
             }
             classes.truncate(self.top.unwrap_or(usize::MAX));
-            if let Some(path) = &self.table {
+            if let Some(path) = &self.table_out {
                 deliver(Some(path), |write| write(&(table(&classes) + "\n")))?;
             }
             if is_table {

@@ -17,6 +17,8 @@ use crate::paraphrase::parse::Parser;
 use crate::paraphrase::tree::Cluster;
 use crate::paraphrase::wordnet::WordNet;
 use crate::run::DetectorOptions;
+use crate::system::interrupt;
+use crate::system::progress::note;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -85,15 +87,17 @@ impl Resources {
         Paths::default().stored(&self.parser).stored([&self.encoder])
     }
 
-    /// Runs as that of `--claims` does: in int8 on the CPU.
-    pub fn entailment(&self, name: Option<&str>) -> Result<Entailment> {
-        let default = || {
-            let purpose =
-                "cannot get the entailment model (--entailment-model takes a folder, and --no-entailment needs none)";
-            Defaults::get().english.source().context(purpose)
+    /// Runs as that of `--claims` does: in int8 on the CPU. Mining can do without it, so a failed download of the default
+    /// model is only a warning.
+    pub fn entailment(&self, name: Option<&str>) -> Result<Option<Entailment>> {
+        let source = match name.map_or_else(|| Defaults::get().english.source(), transformer::Source::find) {
+            Err(cause) if name.is_none() && !interrupt::requested() => {
+                note(format!("warning: mining as with --no-entailment, for want of the entailment model: {cause:#}"));
+                return Ok(None);
+            }
+            source => source?,
         };
-        let backend = DetectorOptions::on(self.hardware.device).claims_backend()?;
-        Entailment::open(&name.map_or_else(default, transformer::Source::find)?, backend)
+        Entailment::open(&source, DetectorOptions::on(self.hardware.device).claims_backend()?).map(Some)
     }
 
     pub fn open(&self) -> Result<Models> {

@@ -8,6 +8,7 @@ use super::config::{BertConfig, Family};
 use super::layer::pretrained_linear;
 use super::pair_encoder::PairEncoder;
 use super::source::{Source, WEIGHTS};
+use super::tuning::merge;
 use crate::nn::tensors::{Stored, stored};
 use crate::nn::{Backend, Builder, Linear, Pass, SharedWeights, to_vec};
 
@@ -41,6 +42,16 @@ pub struct CrossEncoder {
 }
 
 impl CrossEncoder {
+    /// `tuned` is what training stored, if it has been tuned.
+    pub fn open(source: &Source, tuned: Option<&Stored>, labels: usize, backend: Backend) -> Result<Self> {
+        let mut weights = source.weights()?;
+        if let Some(tuned) = tuned {
+            merge(&mut weights, &source.config()?, tuned)
+                .with_context(|| format!("the tuned weights are not for {}", source.name))?;
+        }
+        Self::new(source, &weights, labels, backend)
+    }
+
     /// `weights` are those of `source`, perhaps tuned.
     pub fn new(source: &Source, weights: &Stored, labels: usize, backend: Backend) -> Result<Self> {
         let encoder = PairEncoder::new(source, weights, backend)?;

@@ -26,4 +26,4 @@ pub use self::pair_encoder::PairEncoder;
 pub use self::pieces::{Pair, Splitter};
 pub use self::sentence::Transformer;
 pub use self::source::{CONFIG, Source, TOKENIZER, TOKENIZER_CONFIG};
-pub use self::tuning::{AdaptedLayers, OUTPUT_BIAS, TopLayers, Tunable, merge, merge_adapters};
+pub use self::tuning::{AdaptedLayers, OUTPUT_BIAS, TopLayers, Tunable, merge_adapters};

@@ -23,7 +23,7 @@ pub struct Entailment {
 impl Entailment {
     pub fn open(source: &Source, backend: Backend) -> Result<Self> {
         let labels = NliLabels::of(source)?;
-        Ok(Self { model: CrossEncoder::new(source, &source.weights()?, labels.count, backend)?, labels })
+        Ok(Self { model: CrossEncoder::open(source, None, labels.count, backend)?, labels })
     }
 
     /// For each premise and hypothesis, the probability of entailment. The claim checker's score would not do, since it
@@ -68,7 +68,7 @@ pub fn confirm<'a>(
     entails: Entails,
     thresholds: Thresholds,
 ) -> Result<Vec<Pair<'a>>> {
-    let if_certain = candidates.pairs.iter().filter(|(key, _)| !key.0.iter().any(|path| is_misparsed(path))).map(
+    let unconfirmed = candidates.pairs.iter().filter(|(key, _)| !key.0.iter().any(|path| is_misparsed(path))).map(
         |(key, instances)| {
             let instances = one_per_story(instances);
             let evidence = instances.iter().map(|instance| instance.weight * instance.reliability).sum();
@@ -76,7 +76,7 @@ pub fn confirm<'a>(
         },
     );
     let could_pass = |pair: &Pair| pair.instances.len() >= thresholds.support && pair.evidence >= thresholds.evidence;
-    let (all, mut bar) = (Vec::from_iter(if_certain.filter(could_pass)), Progress::bar());
+    let (all, mut bar) = (Vec::from_iter(unconfirmed.filter(could_pass)), Progress::bar());
     let statements =
         Vec::from_iter(all.iter().map(|pair| soundest(&pair.instances).statements.each_ref().map(String::as_str)));
     let mut verdicts = Vec::new();

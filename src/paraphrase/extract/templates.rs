@@ -86,7 +86,8 @@ pub fn of<'a>(sentence: &'a Sentence, sizes: &'a BTreeMap<u32, usize>) -> Vec<Oc
         let parent = finder.graph.nodes[subject].parent.replace(verb);
         let grandparent = finder.graph.nodes[verb].parent.take();
         finder.children[verb].push(subject);
-        let relation = std::mem::replace(&mut finder.graph.nodes[subject].relation, "nsubj".into());
+        let role = if finder.is_passive(verb) { "nsubjpass" } else { "nsubj" };
+        let relation = std::mem::replace(&mut finder.graph.nodes[subject].relation, role.into());
         let paths = slots.iter().filter_map(|&slot| finder.path(subject, slot)).filter(|path| path[1] == verb);
         found.extend(paths.filter_map(|path| Some(Occurrence { borrows_subject: true, ..finder.occurrence(path)? })));
         finder.children[verb].pop();
@@ -136,6 +137,11 @@ impl<'a> PathFinder<'a> {
         self.child(parent, "nsubj")
             .or(self.child(parent, "nsubjpass"))
             .filter(|_| lacks_one && (completes || ["conj", "parataxis", "advcl"].contains(&self.role(verb))))
+    }
+
+    /// For a verb with no subject of its own, as in "Mayor arrested and charged with fraud".
+    fn is_passive(&self, verb: usize) -> bool {
+        self.sentence.words[self.node(verb).word].xpos == "VBN" && self.child(verb, "dobj").is_none()
     }
 
     fn lemmas(&self, at: usize) -> Vec<String> {
@@ -292,6 +298,15 @@ mod tests {
         let sizes = [(0, 2)].into();
         let all = of(&sentence, &sizes);
         all.iter().map(|found| format!("{} = {}", found.wordings[0].words, found.wordings[0].path)).collect()
+    }
+
+    #[test]
+    fn a_passive_verb_stays_passive_with_another_verb_s_subject() {
+        let all = templates(
+            "Mayor/NOUN/2/nsubj:pass arrested/VERB/0/root/VBN and/CCONJ/4/cc charged/VERB/2/conj/VBN with/ADP/6/case \
+             fraud/NOUN/4/obl",
+        );
+        assert_eq!(all, ["X charged with Y = X <nsubjpass charge >prep_with Y"]);
     }
 
     #[test]

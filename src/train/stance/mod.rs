@@ -15,6 +15,7 @@ use super::{Outcome, Session, TrainOptions};
 use crate::config::Config;
 use crate::corpus::Stance;
 use crate::dataset::{Dataset, Split};
+use crate::model::Architecture;
 use crate::nn::Backend;
 use crate::run::{DetectorOptions, Run};
 use crate::stance::{StanceModel, premise};
@@ -56,9 +57,10 @@ pub fn prepare(options: &TrainOptions, config: &Config, dataset: &Dataset) -> Re
     check_outside(&options.out, std::slice::from_ref(folder))?;
     let run = DetectorOptions::on(options.device).open(Some(folder)).and_then(|_| Run::open(folder));
     let run = run.context("cannot use --related")?;
-    if run.about().dataset_fingerprint != dataset.fingerprint() {
+    let is_fitted_on_file = run.about().kind.model == Architecture::Ensemble && run.ensemble_weights()?.file.is_some();
+    if is_fitted_on_file || run.about().dataset_fingerprint != dataset.fingerprint() {
         let name = folder.display();
-        note(format!("warning: {name} was trained on another dataset, which may hold dev or test pairs of {data}"));
+        note(format!("warning: {name} was trained on other data, which may hold dev or test pairs of {data}"));
     }
     Ok(Some(run))
 }
