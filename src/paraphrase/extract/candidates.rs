@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::templates::{self, Occurrence, Statement, Wording};
+use super::word_order;
 use crate::paraphrase::tree::Cluster;
 use crate::text::capitalised;
 use crate::text::english::stem;
@@ -57,7 +58,9 @@ pub fn collect(clusters: &[Cluster]) -> Candidates {
 
 fn in_cluster(number: usize, cluster: &Cluster) -> BTreeMap<Key, Instance> {
     let sizes = cluster.supernode_sizes();
-    let occurrences = Vec::from_iter(cluster.headlines.iter().flat_map(|headline| templates::of(headline, &sizes)));
+    let parsed = cluster.headlines.iter().flat_map(|headline| templates::of(headline, &sizes));
+    let guessed = cluster.headlines.iter().flat_map(|headline| word_order::of(headline, &sizes));
+    let occurrences = Vec::from_iter(parsed.chain(guessed));
     let mut superedges = BTreeMap::<_, BTreeMap<_, Vec<&Occurrence>>>::new();
     for found in &occurrences {
         let [xs, ys] = &found.mentions;
@@ -85,7 +88,11 @@ fn in_cluster(number: usize, cluster: &Cluster) -> BTreeMap<Key, Instance> {
                 continue;
             }
             let is_crossed = ours.1 != theirs.1;
-            let Some(is_doubtful) = is_doubtful(a, b, is_crossed) else { continue };
+            let is_doubtful = match judge(a, b, is_crossed) {
+                Verdict::Plain => false,
+                Verdict::Doubtful => true,
+                Verdict::Rejected => continue,
+            };
             let weight = weight(a, b, is_crossed);
             let key = ([a, b].map(|found| found.wordings[0].path.clone()), is_crossed);
             if instances.get(&key).is_none_or(|known| (!known.is_doubtful, known.weight) < (!is_doubtful, weight)) {
@@ -147,8 +154,16 @@ fn reliability(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> f64 {
     alone(a, b) * alone(b, a) * if is_one_frame { 0.8 } else { 0.5 }
 }
 
-/// Returns `None` for a pair that is trivial or cannot be a paraphrase.
-fn is_doubtful(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Option<bool> {
+#[derive(Clone, Copy)]
+enum Verdict {
+    Plain,
+    /// It counts only if the entailment model confirms it.
+    Doubtful,
+    /// It is trivial, or cannot be a paraphrase.
+    Rejected,
+}
+
+fn judge(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Verdict {
     let ends = [0, 1].map(|end| (end, end ^ usize::from(is_crossed)));
     let holds = |whole: &Occurrence, part: &Occurrence| {
         part.content.iter().all(|ours| whole.content.iter().any(|theirs| root(&ours.1) == root(&theirs.1)))
@@ -165,23 +180,24 @@ fn is_doubtful(a: &Occurrence, b: &Occurrence, is_crossed: bool) -> Option<bool>
     let has_slot_of =
         |ours: &Occurrence, theirs: &Occurrence| ours.content.iter().any(|word| theirs.slots.contains(&word.0));
     let (are_clauses, words) = (a.is_clause && b.is_clause, a.content.len() + b.content.len());
-    // Each doubt that applies, and whether a paraphrase is still possible. A pair may have one.
+    let doubtful_if =
+        |can_be_paraphrase| if are_clauses && can_be_paraphrase { Verdict::Doubtful } else { Verdict::Rejected };
     let doubts = [
         // "X love Y" and "X profess love for Y"
-        (holds(a, b) || holds(b, a))
-            .then(|| are_clauses && words <= 3 && root(&a.content[0].1) != root(&b.content[0].1)),
+        (holds(a, b) || holds(b, a)).then(|| doubtful_if(words <= 3 && root(&a.content[0].1) != root(&b.content[0].1))),
         // "X raise bid for Y" and "X raise offer for Y": there is no shorter pair, since a verb is no slot.
-        ends.iter().any(is_padded).then(|| are_clauses && words <= 4 && !is_padded(&ends[1])),
+        ends.iter().any(is_padded).then(|| doubtful_if(words <= 4 && !is_padded(&ends[1]))),
         // Y is "jobs data" and "jobs report", or two things in the same relation to aligned verbs.
         ends.iter().any(is_shifted).then(|| {
-            are_clauses && words <= 3 && ends.iter().all(corresponds) && !has_slot_of(a, b) && !has_slot_of(b, a)
+            doubtful_if(words <= 3 && ends.iter().all(corresponds) && !has_slot_of(a, b) && !has_slot_of(b, a))
         }),
     ];
     match Vec::from_iter(doubts.into_iter().flatten())[..] {
-        _ if a.is_negated != b.is_negated => None,
-        [] => Some(a.borrows_subject || b.borrows_subject),
-        [true] => Some(true),
-        _ => None,
+        _ if a.is_negated != b.is_negated => Verdict::Rejected,
+        [] if a.is_guessed || b.is_guessed => Verdict::Doubtful,
+        [] => Verdict::Plain,
+        [verdict] => verdict,
+        _ => Verdict::Rejected,
     }
 }
 

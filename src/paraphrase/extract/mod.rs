@@ -6,6 +6,7 @@ mod confirm;
 mod evidence;
 mod repair;
 mod templates;
+mod word_order;
 
 use anyhow::Result;
 

@@ -5,7 +5,7 @@ use crate::paraphrase::wordnet::WordNet;
 use crate::text::fold;
 
 /// Adverbs that change the meaning of the verb before them. Treebanks call many of them modifiers and not particles.
-const PARTICLES: [&str; 14] =
+pub const PARTICLES: [&str; 14] =
     ["ahead", "apart", "aside", "away", "back", "down", "forward", "higher", "lower", "off", "on", "out", "over", "up"];
 /// A particle that is further from its verb belongs to another clause, as in "Stocks gain after data, oil up".
 const MAX_PARTICLE_DISTANCE: usize = 3;

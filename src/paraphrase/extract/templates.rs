@@ -9,7 +9,7 @@ use crate::text::fold;
 
 /// The most nodes between the slots.
 const MAX_INNER_NODES: usize = 3;
-const SLOT_TAGS: [&str; 4] = ["NOUN", "PROPN", "NUM", "SYM"];
+pub const SLOT_TAGS: [&str; 4] = ["NOUN", "PROPN", "NUM", "SYM"];
 /// Relations that do not say how two things are related, or that a parser falls back on when it cannot analyse a
 /// phrase.
 const EXCLUDED_RELATIONS: [&str; 9] =
@@ -39,8 +39,8 @@ pub struct Occurrence<'a> {
     /// For X and Y: the supernodes of the slot and of its modifiers, if another headline has them too.
     pub mentions: [Vec<u32>; 2],
     pub statement: Statement,
-    /// Whether X is the subject of another verb, which the template's verb shares.
-    pub borrows_subject: bool,
+    /// Whether the tree has no such path: X is another verb's subject, or the template comes from the word order.
+    pub is_guessed: bool,
     /// The supernode and lemma of each word of the template except prepositions, beginning with the head of the path.
     pub content: Vec<(u32, String)>,
     /// For X and Y: the edge that leads to the slot, and the name of the node at that edge's other end.
@@ -89,7 +89,7 @@ pub fn of<'a>(sentence: &'a Sentence, sizes: &'a BTreeMap<u32, usize>) -> Vec<Oc
         let role = if finder.is_passive(verb) { "nsubjpass" } else { "nsubj" };
         let relation = std::mem::replace(&mut finder.graph.nodes[subject].relation, role.into());
         let paths = slots.iter().filter_map(|&slot| finder.path(subject, slot)).filter(|path| path[1] == verb);
-        found.extend(paths.filter_map(|path| Some(Occurrence { borrows_subject: true, ..finder.occurrence(path)? })));
+        found.extend(paths.filter_map(|path| Some(Occurrence { is_guessed: true, ..finder.occurrence(path)? })));
         finder.children[verb].pop();
         finder.graph.nodes[subject].relation = relation;
         (finder.graph.nodes[subject].parent, finder.graph.nodes[verb].parent) = (parent, grandparent);
@@ -236,7 +236,7 @@ impl<'a> PathFinder<'a> {
                 fillers: ends.map(filler),
             },
             mentions: ends.map(|at| self.mentions(at, &path)),
-            borrows_subject: false,
+            is_guessed: false,
             headline: self.sentence,
             wordings: [["X", "Y"], ["Y", "X"]].map(wording),
             slots: ends.map(|at| self.supernodes[at]),

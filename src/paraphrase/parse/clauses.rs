@@ -21,6 +21,11 @@ const AMBIGUOUS_VERB: f64 = 0.6;
 const FUTURE: f64 = 0.1;
 const SECOND_SUBJECT: f64 = 0.06;
 const SECOND_CLAUSE: f64 = 0.3;
+/// The probability that the subject is a compound in the plural ("Supply fears"). Without these, a parser takes any word
+/// in -s after a noun for the verb.
+const PLURAL_COMPOUND: f64 = 0.25;
+/// The probabilities that the first clause and that the second ends with its verb ("as rents rise").
+const NO_COMPLEMENT: [f64; 2] = [0.1, 0.5];
 
 /// A function word's form, UPOS, XPOS and relation.
 type Leaf = [&'static str; 4];
@@ -116,6 +121,9 @@ impl Phrase {
 pub struct Clauses {
     clauses: Vec<Phrase>,
     noun_phrases: Vec<Phrase>,
+    /// Nouns that modify another, and nouns in the plural.
+    modifiers: Vec<Word>,
+    plurals: Vec<Word>,
     /// The lemmas of verbs that are also nouns: those seen without an object, and those seen with one.
     ambiguous: [Vec<String>; 2],
 }
@@ -133,7 +141,9 @@ impl Clauses {
                 phrases.extend(phrase.dependents());
                 parts.clauses.extend(phrase.clause());
                 parts.noun_phrases.extend(phrase.noun_phrase());
-                let Word { upos, lemma, .. } = &phrase.word;
+                let Word { upos, xpos, lemma, relation, .. } = &phrase.word;
+                parts.modifiers.extend((relation == "compound").then(|| phrase.word.clone()));
+                parts.plurals.extend((xpos == "NNS").then(|| phrase.word.clone()));
                 if upos == "VERB" && !lemma.is_empty() && nouns.contains(lemma) {
                     ambiguous[usize::from(phrase.has("obj"))].insert(lemma.clone());
                 }
@@ -170,11 +180,20 @@ impl Clauses {
         if clause.before[0].word.relation == "nsubj:pass" {
             return Some(clause);
         }
-        if !clause.has("xcomp") && !clause.has("ccomp") && rng.random_bool(AMBIGUOUS_VERB) {
+        let is_bare = rng.random_bool(NO_COMPLEMENT[usize::from(relation != "root")]);
+        if is_bare {
+            clause.after.clear();
+        }
+        if is_bare || !clause.has("xcomp") && !clause.has("ccomp") && rng.random_bool(AMBIGUOUS_VERB) {
             let other = self.ambiguous[usize::from(clause.has("obj"))].choose(rng);
             clause.word.lemma = other.unwrap_or(&clause.word.lemma).clone();
         }
         let subject = &mut clause.before[0];
+        if rng.random_bool(PLURAL_COMPOUND)
+            && let Some(compound) = self.plural_subject(rng)
+        {
+            *subject = compound;
+        }
         if rng.random_bool(SECOND_SUBJECT) {
             let mut second = self.noun_phrases.choose(rng)?.clone();
             second.word.relation = "conj".into();
@@ -189,6 +208,12 @@ impl Clauses {
             present(&mut clause.word, is_plural);
         }
         Some(clause)
+    }
+
+    fn plural_subject(&self, rng: &mut Rng) -> Option<Phrase> {
+        let phrase = |word: Word, before| Phrase { word, before, after: Vec::new() };
+        let modifier = phrase(self.modifiers.choose(rng)?.clone(), Vec::new());
+        Some(phrase(Word { relation: "nsubj".into(), ..self.plurals.choose(rng)?.clone() }, vec![modifier]))
     }
 }
 
@@ -217,11 +242,21 @@ mod tests {
         let all = BTreeSet::from_iter((0..500).map(shown));
         for expected in [
             "Toll/2/nsubj raises/0/root toll/2/obj",
+            "Toll/2/nsubj raises/0/root",
             "Toll/3/nsubj to/3/mark raise/0/root toll/3/obj",
             "Toll/4/nsubj ,/3/punct toll/1/conj raise/0/root toll/4/obj",
             "Toll/2/nsubj raises/0/root toll/2/obj as/6/mark toll/6/nsubj raises/2/advcl toll/6/obj",
         ] {
             assert!(all.contains(expected), "{all:?}");
         }
+    }
+
+    #[test]
+    fn a_subject_may_be_a_compound_in_the_plural() {
+        let mut sentence = sketch("Fog/NOUN/2/nsubj hit/VERB/0/root/VBD port/NOUN/4/compound/NN fees/NOUN/2/obj/NNS");
+        sentence.words[1].lemma = "hit".into();
+        let clauses = Clauses::of(&[sentence]);
+        let all = BTreeSet::from_iter((0..500).map(|case| clauses.headline(&mut rng(1, "test", case)).unwrap().text()));
+        assert!(all.contains("Port fees hit") && all.contains("Fog hits port fees"), "{all:?}");
     }
 }
