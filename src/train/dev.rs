@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use rand::seq::SliceRandom;
+use tch::Tensor;
 
 use super::trainer::Validator;
 use crate::config::Placement;
@@ -98,9 +99,20 @@ impl Validator for DevValidator<'_> {
     }
 
     fn store(&self, weights: &Weights, result: &DevResult) -> Result<()> {
-        let named = weights.named().chain(self.fixed.iter().map(|(name, tensor)| (&**name, tensor)));
-        tensors::write(&self.run.folder.join(WEIGHTS), result, named.map(|(name, weight)| (name.to_string(), weight)))
+        store_weights(
+            self.run,
+            result,
+            weights.named().chain(self.fixed.iter().map(|(name, tensor)| (&**name, tensor))),
+        )
     }
+}
+
+pub fn store_weights<'a>(
+    run: &Run,
+    result: &DevResult,
+    named: impl Iterator<Item = (&'a str, &'a Tensor)>,
+) -> Result<()> {
+    tensors::write(&run.folder.join(WEIGHTS), result, named.map(|(name, weight)| (name.to_string(), weight)))
 }
 
 /// What a run stores of how it did on dev.

@@ -9,11 +9,11 @@ use crate::claim::{
 };
 use crate::config::ClaimConfig;
 use crate::eval::Scored;
-use crate::nn::{Weights, tensors};
+use crate::nn::Weights;
 use crate::optim::logit;
-use crate::run::{DevResult, Run, WEIGHTS, cleansed_for_claims};
+use crate::run::{DevResult, Run, cleansed_for_claims};
 use crate::train::classifier::PairClassifier;
-use crate::train::dev::{Dev, best};
+use crate::train::dev::{Dev, best, store_weights};
 use crate::train::trainer::Validator;
 
 /// The share of honest articles whose whole body is read.
@@ -72,10 +72,6 @@ impl Validator for ClaimValidator<'_> {
     }
 
     fn store(&self, weights: &Weights, result: &DevResult) -> Result<()> {
-        tensors::write(
-            &self.run.folder.join(WEIGHTS),
-            result,
-            weights.named().map(|(name, weight)| (name.into(), weight)),
-        )
+        store_weights(self.run, result, weights.named())
     }
 }

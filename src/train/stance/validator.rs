@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use crate::eval::{Confusion, Scored};
-use crate::nn::{Weights, tensors};
-use crate::run::{DevResult, Run, WEIGHTS};
+use crate::nn::Weights;
+use crate::run::{DevResult, Run};
 use crate::stance::{StanceModel, StanceResult};
-use crate::train::dev::{Dev, best};
+use crate::train::dev::{Dev, best, store_weights};
 use crate::train::trainer::Validator;
 
 /// The offsets that are tried for agree and for disagree.
@@ -42,7 +42,6 @@ impl Validator for StanceValidator<'_> {
     }
 
     fn store(&self, weights: &Weights, result: &DevResult) -> Result<()> {
-        let named = weights.named().map(|(name, weight)| (name.into(), weight));
-        tensors::write(&self.run.folder.join(WEIGHTS), result, named)
+        store_weights(self.run, result, weights.named())
     }
 }
