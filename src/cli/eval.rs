@@ -41,7 +41,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE.jsonl", value_parser = json_lines_path)]
     save_predictions: Vec<PathBuf>,
     /// Write the stances that a run of --model stance predicts, as a submission to the Fake News Challenge
-    #[arg(long, value_name = "FILE.csv")]
+    #[arg(long, value_name = "FILE.csv", value_parser = csv_path)]
     submission: Option<PathBuf>,
     /// Print a line of JSON for each run, instead of a table
     #[arg(long)]
@@ -64,6 +64,10 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 
 fn json_lines_path(text: &str) -> Result<PathBuf, &'static str> {
     text.ends_with(".jsonl").then(|| text.into()).ok_or("it is written as JSON Lines, so end its name in .jsonl")
+}
+
+fn csv_path(text: &str) -> Result<PathBuf, &'static str> {
+    text.to_lowercase().ends_with(".csv").then(|| text.into()).ok_or("it is written as CSV, so end its name in .csv")
 }
 
 impl Arguments {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::corpus::{Source, is_known};
+use crate::corpus::{Source, fnc, is_known};
 use crate::dataset;
 use crate::system::files::{followed, partial, resolved, stdin_or};
 use crate::system::folder::stored_files;
@@ -48,9 +48,12 @@ impl Paths {
         self.inputs(&source.paths).outputs("--rejects", &source.reading.rejects)
     }
 
-    /// Files, and folders that are read whole. `-` is standard input.
+    /// Files, and folders that are read whole. `-` is standard input, and FNC-1's stances bring their bodies.
     pub fn inputs(mut self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Self {
-        self.inputs.extend(paths.into_iter().map(|path| stdin_or(path.as_ref()).into()));
+        for path in paths {
+            self.inputs.push(stdin_or(path.as_ref()).into());
+            self.inputs.extend(fnc::bodies_beside(path.as_ref()));
+        }
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use foldhash::HashMap;
 
 use super::delimited::{self, Head};
@@ -11,6 +11,9 @@ use super::row::{Raw, Row, Rows};
 use super::values::Values;
 use super::{Fields, Reading, Stance, StanceRow, not_utf8, open_text};
 use crate::system::files::cannot_read;
+
+/// Of a file of stances, and of a submission.
+pub const COLUMNS: [&str; 3] = ["Headline", "Body ID", "Stance"];
 
 /// The file `NAME.csv` in `folder`, plain or compressed.
 pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
@@ -53,7 +56,7 @@ pub(super) fn is_stances(path: &Path, head: &Head, fields: &Fields) -> bool {
 }
 
 /// A data frame may write the id 7 as 7.0.
-fn key(id: &str) -> &str {
+pub fn key(id: &str) -> &str {
     id.trim().trim_end_matches(".0")
 }
 
@@ -72,13 +75,37 @@ fn bodies(path: &Path, reading: &Reading) -> Result<(HashMap<String, String>, St
     Ok((bodies, first_bad.unwrap_or_default()))
 }
 
+/// The name, without its endings, of the file of bodies that belongs to a file of stances.
+fn bodies_name(stances: &Path) -> Option<String> {
+    Some(format!("{}bodies", stances.file_name()?.to_string_lossy().split_once("stances")?.0))
+}
+
+/// The file of bodies that is read with this file, if it is one of stances.
+pub fn bodies_beside(stances: &Path) -> Option<PathBuf> {
+    find(stances.parent()?, &bodies_name(stances)?)
+}
+
+/// Reads a submission to the challenge. Returns `None` for a file that lacks its columns, or has `score_field` too.
+pub fn submission(path: &Path, score_field: &str, reading: &Reading) -> Result<Option<Vec<StanceRow>>> {
+    let head = Head::read(open_text(path, reading.encoding)?)?;
+    if !head.header(|names| missing(names, &COLUMNS)).is_ok_and(|header| position(&header.names, score_field).is_none())
+    {
+        return Ok(None);
+    }
+    let row =
+        |[headline, body_id, stance]: [String; 3]| Ok(StanceRow { headline, body_id, stance: Stance::parse(&stance)? });
+    let rows = columns(head, COLUMNS, COLUMNS.len())?.map(|cells| {
+        let (line, cells) = cells?;
+        cells.and_then(row).map_err(|cause| anyhow!("line {line}: {cause}"))
+    });
+    rows.collect::<Result<_>>().map(Some)
+}
+
 pub(super) fn rows(path: &Path, head: Head, reading: &Reading) -> Result<Rows> {
     let labelled = reading.fields.labelled;
-    let stances = columns(head, ["Headline", "Body ID", "Stance"], 2 + usize::from(labelled))?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = format!("{}bodies", name.split("stances").next().unwrap_or_default());
-    let file = find(path.parent().unwrap_or(Path::new("")), &name);
-    let file = file.with_context(|| format!("its bodies should be beside it, in {name}.csv"))?;
+    let stances = columns(head, COLUMNS, 2 + usize::from(labelled))?;
+    let name = bodies_name(path).unwrap_or_default();
+    let file = bodies_beside(path).with_context(|| format!("its bodies should be beside it, in {name}.csv"))?;
     let (bodies, bad) = bodies(&file, reading).with_context(|| cannot_read(&file))?;
     let values = move |[headline, id, stance]: [String; 3]| {
         let absent = || format!("the Body ID {} is not in {}{bad}", excerpt(&id), file.display());

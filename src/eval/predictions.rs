@@ -3,17 +3,17 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::test_set::TestSet;
-use super::{Cases, EvalOptions};
+use super::{Cases, EvalOptions, submission};
 use crate::corpus::scores::{self, ScoreRecord, id_key};
-use crate::corpus::{excerpt, source_name};
+use crate::corpus::{excerpt, fnc, source_name};
 use crate::model::Prediction;
-use crate::system::files::replace;
+use crate::system::files::{cannot_read, replace};
 use crate::system::progress::note;
 
 const OPTIONAL: [&str; 7] =
@@ -76,9 +76,16 @@ fn prediction(
 
 impl Predictions {
     pub fn read(path: &Path, set: &TestSet, options: &EvalOptions) -> Result<Self> {
-        let (cases, places, score_field) = (&set.cases, places(&set.cases)?, &*options.score_field);
+        let (cases, score_field, has_stances) = (&set.cases, &*options.score_field, set.cases.has_stances());
+        if has_stances && path.is_file() && path.to_string_lossy().to_lowercase().contains(".csv") {
+            let rows = fnc::submission(path, score_field, &options.reading).with_context(|| cannot_read(path))?;
+            if let Some(rows) = rows {
+                let each = submission::join(&rows, cases).with_context(|| path.display().to_string())?;
+                return Ok(Self { each, threshold: 0.5 });
+            }
+        }
+        let places = places(cases)?;
         let (mut found, mut unknown, mut threshold) = (vec![None; places.len()], Vec::new(), None);
-        let has_stances = cases.has_stances();
         scores::read(path, &options.reading, &[&[score_field], &OPTIONAL[..]].concat(), |record| {
             let id = record.id()?;
             // In CSV, `score` puts a quote before an id that a spreadsheet would take for a formula.
@@ -114,8 +121,10 @@ impl Predictions {
             note(format!("warning: {name}: {foreign}; left out"));
         }
 
-        let with_stance = found.iter().flatten().filter(|(prediction, _)| prediction.stance.is_some()).count();
-        ensure!([0, found.len()].contains(&with_stance), "{name} has a stance for only {with_stance} of its articles");
+        let has_stance = |found: &Option<(Prediction, _)>| found.as_ref().is_some_and(|found| found.0.stance.is_some());
+        if let Some(at) = found.iter().position(|found| !has_stance(found)).filter(|_| found.iter().any(has_stance)) {
+            bail!("{name} has a stance for only some articles: the id {} has none", excerpt(&id_key(&cases.ids[at])));
+        }
 
         let threshold = options.threshold.or(threshold.flatten()).unwrap_or(0.5);
         let flag = |(prediction, flagged): (Prediction, Option<bool>)| Prediction {

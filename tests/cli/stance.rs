@@ -59,6 +59,21 @@ fn a_run_learns_the_stances_and_writes_them_as_a_submission() {
     assert_eq!(found["stances"]["confusion"], json!(STANCES.map(|truth| STANCES.map(|stance| count([truth, stance])))));
     assert_eq!(folder.eval("--data dataset --predictions saved.jsonl")["stances"], found["stances"]);
 
+    // A submission is measured too, in any order, but only if it is whole.
+    let (header, lines) = submission.split_once('\n').unwrap();
+    let reversed = String::from_iter(lines.lines().rev().map(|line| format!("\r\n{line}")));
+    folder.write("theirs.csv", format!("\u{feff}{header}{reversed}"));
+    assert_eq!(folder.eval("--data dataset --predictions theirs.csv")["stances"], found["stances"]);
+    let last = lines.lines().last().unwrap();
+    for (text, cause) in [
+        (submission.replace(&format!("{last}\n"), ""), "it has no row for the headline"),
+        (format!("{submission}{last}\n"), "1 of its rows are repeated"),
+        (format!("{header}\nFerry sinks,1,maybe\n"), "line 2: the stance is"),
+    ] {
+        folder.write("theirs.csv", text);
+        folder.fails("eval --data dataset --predictions theirs.csv", &["theirs.csv", cause]);
+    }
+
     folder.ok(&format!("eval runs/stance --data {TEST} --submission again.csv"));
     assert_eq!(folder.text("again.csv"), submission);
     // A stance depends on neither the threads nor the other pairs.
@@ -70,6 +85,9 @@ fn a_run_learns_the_stances_and_writes_them_as_a_submission() {
     folder.write(TEST, test + "Ferry sinks,999,agree\n");
     folder.fails(&format!("eval runs/stance --data {TEST} --submission s.csv"), &["has bad rows"]);
     folder.fails(&format!("eval runs/stance --data {TEST} --submission {TEST}"), &["is an input"]);
+    let bodies = TEST.replace("stances", "bodies");
+    folder.fails(&format!("eval runs/stance --data {TEST} --submission {bodies}"), &["is an input"]);
+    folder.fails(&format!("score {TEST} --out {bodies} --overwrite"), &["is an input"]);
     folder.fails("train --from runs/stance", &["cannot be adapted"]);
 }
 
@@ -101,7 +119,7 @@ fn the_figures_are_those_of_the_challenge_s_scorer_and_of_scikit_learn() {
     folder.write("theirs.jsonl", lines.replacen("agree", "perhaps", 1));
     folder.fails(measure, &["theirs.jsonl", "the stance is \"perhaps\""]);
     folder.write("theirs.jsonl", lines.replacen("agree", "", 1));
-    folder.fails(measure, &["a stance for only 39"]);
+    folder.fails(measure, &["a stance for only some articles: the id"]);
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub fn prepare(options: &TrainOptions, config: &Config, dataset: &Dataset) -> Re
         ensure!(
             dataset.examples(split)?.iter().all(|example| example.claim.fnc.is_some()),
             "{data} holds no stances, or not for every pair: --model stance needs a dataset that `incong \
-             build-dataset` makes of FNC-1's files. Build one from an earlier release again"
+             build-dataset` makes of FNC-1's files. If an earlier release built it, build it again"
         );
     }
     let folder = &config.stance.related;
