@@ -124,6 +124,16 @@ fn a_pair_of_one_story_is_kept_only_if_the_entailment_model_confirms_it() {
     assert_eq!(mined("0"), all.map(|words| (words.into(), true)).into());
     assert!(folder.text("table.md").contains("| X step down from Y "));
     assert_eq!(mined("1"), [(all[0].into(), false)].into());
+    // A light verb counts for less.
+    let evidence = |verb: &str| {
+        let text = String::from_iter(headlines[..2].iter().copied().map(headline));
+        folder.write("one.conllu", text.replace("strikes", verb));
+        let class = &folder
+            .ok("paraphrase mine one.conllu --min-evidence 0 --entailment-model nli --min-entailment 0")
+            .lines()[0];
+        class["evidence"].as_f64().unwrap() / class["pairs"][0]["entailment"].as_f64().unwrap()
+    };
+    assert!(evidence("takes") < 0.5 * evidence("strikes"));
     assert!(!folder.ok(&format!("{mine} --no-entailment")).out.contains("X lower Y"));
     let offline = folder.shell(&format!("HF_HUB_CACHE=empty HF_HUB_OFFLINE=1 $0 {mine} --encoder bert"));
     assert!(offline.out.contains("X strike Y") && offline.err.contains("as with --no-entailment"), "{}", offline.err);

@@ -14,6 +14,10 @@ use crate::system::progress::Progress;
 
 /// The pairs that are read between two reports of progress.
 const BLOCK: usize = 256;
+/// Alone, these verbs say so little that the model lets them follow from almost any other, so they count for less.
+const LIGHT_VERBS: [&str; 13] =
+    ["be", "bring", "come", "do", "get", "give", "go", "have", "make", "put", "say", "see", "take"];
+const LIGHT_VERB_WEIGHT: f64 = 0.25;
 
 pub struct Entailment {
     model: CrossEncoder,
@@ -56,6 +60,10 @@ fn is_misparsed(path: &str) -> bool {
         || steps.windows(2).any(|two| two == ["<nsubj", ">nsubj"] || two == ["<dobj", ">dobj"])
 }
 
+fn has_light_verb(instance: &Instance) -> bool {
+    instance.content.iter().any(|words| matches!(&words[..], [verb] if LIGHT_VERBS.contains(&&**verb)))
+}
+
 /// The instance that the model reads.
 fn soundest<'a>(instances: &[&'a Instance]) -> &'a Instance {
     instances.iter().fold(instances[0], |best, &other| if other.weight > best.weight { other } else { best })
@@ -71,7 +79,8 @@ pub fn confirm<'a>(
     let unconfirmed = candidates.pairs.iter().filter(|(key, _)| !key.0.iter().any(|path| is_misparsed(path))).map(
         |(key, instances)| {
             let instances = one_per_story(instances);
-            let evidence = instances.iter().map(|instance| instance.weight * instance.reliability).sum();
+            let seen: f64 = instances.iter().map(|instance| instance.weight * instance.reliability).sum();
+            let evidence = seen * if has_light_verb(instances[0]) { LIGHT_VERB_WEIGHT } else { 1.0 };
             Pair { key, instances, evidence, entailment: None }
         },
     );
