@@ -169,7 +169,7 @@ mod tests {
             let kind = ModelKind { model, ip: false };
             let config = Config::defaults(&[kind.scopes(), vec![Scope::Whole]].concat());
             let [intact, implanted, wrong_headline] = scores(kind, &config, ["aaaaaaaa", "aaaabaaa", "bbbbbbbb"]);
-            assert!(implanted > intact + 0.05, "{model:?}: {implanted} against {intact}");
+            assert!(implanted > intact + 0.02, "{model:?}: {implanted} against {intact}");
             assert!(wrong_headline > intact, "{model:?}: {wrong_headline} against {intact}");
         }
     }

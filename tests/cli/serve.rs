@@ -219,7 +219,9 @@ fn the_openapi_description_has_every_field_and_fault() {
     let description = server.ask("GET /openapi.json", "").json();
     assert_eq!(description["info"]["version"], env!("CARGO_PKG_VERSION"));
     let example = &description["paths"]["/score"]["post"]["requestBody"]["content"]["application/json"]["example"];
-    let (result, schemas) = (server.post(example.to_string()).json(), &description["components"]["schemas"]);
+    let (mut result, schemas) = (server.post(example.to_string()).json(), &description["components"]["schemas"]);
+    // Only a run of the stance model gives this field.
+    assert!(result.as_object_mut().unwrap().insert("stance".into(), "agree".into()).is_none());
     let health = server.ask("GET /health", "").json();
     for (name, value) in [("Result", &result), ("Quote", &result["evidence"][0]), ("Health", &health)] {
         let keys = |object: &Value| Vec::from_iter(object.as_object().unwrap().keys().cloned());
