@@ -49,11 +49,7 @@ impl CrossEncoder {
             merge(&mut weights, &source.config()?, tuned)
                 .with_context(|| format!("the tuned weights are not for {}", source.name))?;
         }
-        Self::new(source, &weights, labels, backend)
-    }
-
-    /// `weights` are those of `source`, perhaps tuned.
-    pub fn new(source: &Source, weights: &Stored, labels: usize, backend: Backend) -> Result<Self> {
+        let weights = &weights;
         let encoder = PairEncoder::new(source, weights, backend)?;
         let build = || {
             let names = HeadNames::of(&encoder.bert.config)?;

@@ -55,7 +55,7 @@ fn int8() -> Backend {
 }
 
 fn open(source: &Source, backend: Backend) -> CrossEncoder {
-    CrossEncoder::new(source, &source.weights().unwrap(), source.config().unwrap().labels().len(), backend).unwrap()
+    CrossEncoder::open(source, None, source.config().unwrap().labels().len(), backend).unwrap()
 }
 
 fn largest_error(found: &[f32], expected: &[f32]) -> f32 {

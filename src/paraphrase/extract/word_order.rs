@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::repair::PARTICLES;
 use super::templates::{self, Occurrence, SLOT_TAGS};
 use crate::paraphrase::align::supernode;
-use crate::paraphrase::tree::{Sentence, Word};
+use crate::paraphrase::tree::{NEGATING_ADVERBS, Sentence, Word};
 use crate::text::fold;
 
 /// The most words that a slot is looked up under.
@@ -99,8 +99,7 @@ impl Finder<'_> {
             return None;
         }
         let is_passive = preposition.is_some() && words[verb].xpos == "VBN";
-        let is_negation =
-            |word: &&Word| word.head == Some(verb) && ["not", "n't", "never"].contains(&&*fold(&word.form));
+        let is_negation = |word: &&Word| word.head == Some(verb) && NEGATING_ADVERBS.contains(&&*fold(&word.form));
 
         let attached = |word: &Word, head, relation: &str| Word { head, relation: relation.into(), ..word.clone() };
         let noun = |slot: &Slot, at: usize, head: usize, relation: &str| {

@@ -25,8 +25,13 @@ pub struct Graph {
 
 const FUNCTIONS: [&str; 8] = ["punct", "det", "case", "mark", "aux", "cop", "cc", "expl"];
 
+pub const NEGATING_ADVERBS: [&str; 3] = ["not", "n't", "never"];
+
 fn is_negation(word: &Word) -> bool {
-    matches!((word.role(), &*fold(&word.form)), ("advmod", "not" | "n't" | "never") | ("det", "no"))
+    match word.role() {
+        "advmod" => NEGATING_ADVERBS.contains(&&*fold(&word.form)),
+        role => role == "det" && fold(&word.form) == "no",
+    }
 }
 
 impl Graph {

@@ -4,7 +4,7 @@ pub mod conllu;
 mod graph;
 mod tokens;
 
-pub use graph::{Graph, Node};
+pub use graph::{Graph, NEGATING_ADVERBS, Node};
 
 /// The most words in a sentence. The time to parse and align it grows with the square of its length.
 const MAX_WORDS: usize = 500;
